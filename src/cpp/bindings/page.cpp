@@ -1,0 +1,29 @@
+#include "bindings/arrays.hpp"
+#include "handwriting/handwriting.hpp"
+
+namespace hwfast::bindings {
+namespace {
+
+void define(py::module_& module) {
+  py::class_<Handwriting>(module, "Handwriting")
+      .def(py::init([](const Array<std::uint8_t>& grey) {
+        return without_gil([view = view_of(grey)] { return Handwriting(clean(view)); });
+      }))
+      .def_static("from_ink",
+                  [](const Bitmap& ink, const Bitmap& removed) {
+                    return without_gil([&] { return Handwriting({ink, removed}); });
+                  })
+      .def_readonly("ink", &Handwriting::ink)
+      .def_readonly("removed", &Handwriting::removed)
+      .def_property_readonly("slope", [](const Handwriting& page) { return page.pose.slope; })
+      .def_property_readonly("scale", [](const Handwriting& page) { return page.pose.scale; })
+      .def_property_readonly("letters", [](const Handwriting& page) { return page.pose.letters; })
+      .def("standard_ink", [](const Handwriting& page) {
+        return without_gil([&] { return standardise(page.ink, page.pose); });
+      });
+}
+
+const Topic topic{"page", define};
+
+}  // namespace
+}  // namespace hwfast::bindings

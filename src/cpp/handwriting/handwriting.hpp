@@ -1,0 +1,19 @@
+// All that the descriptors need to know of a page.
+#pragma once
+
+#include <utility>
+
+#include "handwriting/clean.hpp"
+#include "handwriting/pose.hpp"
+
+namespace hwfast {
+
+struct Handwriting : CleanedPage {
+  explicit Handwriting(CleanedPage page)
+      : CleanedPage(std::move(page)), borders(trace_contours(ink)), pose(measure_pose(borders)) {}
+
+  Contours borders;
+  Pose pose;
+};
+
+}  // namespace hwfast

@@ -1,0 +1,22 @@
+// Two-pass labelling of connected components, on runs.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/runs.hpp"
+
+namespace hwfast {
+
+enum class Connectivity { four = 4, eight = 8 };
+
+struct LabelledRuns {
+  Runs runs;
+  // For each run, its component: from 0, in the raster order of their first pixels.
+  std::vector<std::int32_t> component;
+  int count = 0;
+};
+
+LabelledRuns label_runs(const Bitmap& ink, Connectivity connectivity = Connectivity::eight);
+
+}  // namespace hwfast

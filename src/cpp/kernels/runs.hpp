@@ -1,0 +1,32 @@
+// A bitmap as its horizontal runs of ink, in raster order.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/bitmap.hpp"
+
+namespace hwfast {
+
+// The columns [begin, end).
+struct Run {
+  std::int32_t begin, end;
+
+  int length() const { return end - begin; }
+};
+
+struct Runs {
+  std::vector<Run> all;
+  // Row y has the runs from row_starts[y] up to row_starts[y + 1].
+  std::vector<std::int32_t> row_starts;
+
+  int height() const { return static_cast<int>(row_starts.size()) - 1; }
+  std::span<const Run> row(int y) const {
+    return {all.data() + row_starts[y], all.data() + row_starts[y + 1]};
+  }
+};
+
+Runs find_runs(const Bitmap& ink);
+
+}  // namespace hwfast

@@ -1,0 +1,41 @@
+"""What hwfast raises when the input, not the program, is at fault."""
+
+
+class HwfastError(Exception):
+    """Input that hwfast cannot use. The message names it and says why."""
+
+
+class PageError(HwfastError):
+    """One file or page cannot be used; a batch reports it and goes on."""
+
+    def __init__(self, cause: str, file: str | None = None, page: int | None = None) -> None:
+        super().__init__(cause, file, page)
+        self.cause = cause
+        self.file = file
+        self.page = page
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return self.cause
+        place = self.file if self.page in (None, 1) else f"{self.file}, page {self.page}"
+        return f"{place}: {self.cause}"
+
+
+class UnreadableScanError(PageError):
+    """The file is missing, damaged, too large or no scan."""
+
+
+class BlankPageError(PageError):
+    """The page has no writing, or too little to judge."""
+
+
+class LabelError(HwfastError):
+    """The writers or claims given for the scans are missing or ambiguous."""
+
+
+class GalleryError(HwfastError):
+    """The gallery cannot be opened or changed, or holds too little to answer."""
+
+
+class MissingExtraError(HwfastError):
+    """The job needs an optional dependency. The message names the extra that installs it."""
