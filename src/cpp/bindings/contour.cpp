@@ -1,0 +1,18 @@
+#include "bindings/arrays.hpp"
+#include "handwriting/contour_descriptor.hpp"
+#include "handwriting/handwriting.hpp"
+
+namespace hwfast::bindings {
+namespace {
+
+void define(py::module_& module) {
+  module.def("describe_borders", [](const Handwriting& page) {
+    auto description = without_gil([&] { return describe_borders(page.borders, page.pose); });
+    return array_of<std::uint8_t>(std::move(description), {contour_description_size()});
+  });
+}
+
+const Topic topic{"contour", define};
+
+}  // namespace
+}  // namespace hwfast::bindings

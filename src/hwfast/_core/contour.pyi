@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast._core.page import Handwriting
+
+def describe_borders(page: Handwriting, /) -> NDArray[np.uint8]: ...
