@@ -1,0 +1,55 @@
+"""Finds the scans in folders."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+_SCAN_NAME = re.compile(
+    r".*\.(png|jpe?g|jpe|jfif|tiff?|bmp|dib|p[bgpn]m|webp|jp[2fx]|j2[kc]|pdf|hei[cf]|hif|gif|avif)",
+    re.IGNORECASE | re.DOTALL,
+)
+# Folders of thumbnails and deleted files that archives, Windows and file servers leave behind.
+_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "#recycle"}
+
+
+def find_scans(paths: PathName | Iterable[PathName]) -> list[str]:
+    """List the scans in files and folders: in the order given, and by name within a folder.
+
+    Folders are searched in depth, passing over hidden files and those not named like scans.
+    Any other path is kept as it is, so that reading it reports what is wrong with it.
+    """
+    return [file for path in as_paths(paths) for file in walk(path)]
+
+
+def as_paths(paths: PathName | Iterable[PathName]) -> list[str]:
+    return list(map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def walk(path: str, parents: tuple[str, ...] = ()) -> Iterator[str]:
+    try:
+        with os.scandir(path) as entries:
+            names = sorted((entry.name, _is_folder(entry)) for entry in entries)
+    except (OSError, ValueError):
+        yield path
+        return
+    real = os.path.realpath(path)
+    if real in parents:  # a link back up the tree
+        return
+    prefix = path if path.endswith(os.sep) else path + os.sep
+    for name, is_folder in names:
+        if name.startswith(".") or name in _SYSTEM_FOLDERS:
+            continue
+        if is_folder:
+            yield from walk(prefix + name, (*parents, real))
+        elif _SCAN_NAME.fullmatch(name):
+            yield prefix + name
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a loop of links
+        return False
