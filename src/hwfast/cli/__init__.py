@@ -1,0 +1,71 @@
+"""The command line. Command NAME is the function NAME of the module NAME, loaded when it runs."""
+
+import os
+import signal
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hwfast import __version__
+from hwfast.cli.terminal import NOTHING_DONE, say
+from hwfast.errors import HwfastError
+
+# Kept here so that `hwfast --help` imports no command, and so no NumPy.
+_SUMMARIES = {
+    "demo": "Try hwfast on synthetic pages, with nothing to download.",
+    "enroll": "Add scans of known writers to a gallery.",
+    "identify": "Tell which enrolled writer, if any, wrote each page.",
+    "verify": "Weigh whether two scans, or a scan and a claim, share a writer.",
+    "search": "Find the pages of a gallery that are most like each page.",
+    "cluster": "Group unlabelled pages by hand.",
+    "evaluate": "Measure accuracy on scans whose writers are known.",
+    "extract": "Write descriptors, word features and boxes to a table.",
+    "inspect": "Draw the ink, lines and words found on a scan.",
+    "gallery": "List, remove or rename the writers of a gallery.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _SUMMARIES:
+            return None
+        # Set before NumPy loads: it then starts sooner, and a lone thread can fork its workers.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        command: click.Command = getattr(import_module(f"hwfast.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_SUMMARIES.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            ctx.exit(128 + signal.SIGINT)
+        except BrokenPipeError:
+            raise  # The reader has gone, as `head` does; click ends quietly.
+        except (HwfastError, OSError) as error:
+            say(f"Error: {_explain(error)}")
+            ctx.exit(NOTHING_DONE)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="hwfast %(version)s")
+def main() -> None:
+    """Tell who wrote scanned handwritten pages.
+
+    Results go to standard output, progress to standard error. The exit status is 0 when all was
+    done, 1 when some pages failed and the rest were done, and 2 when nothing could be done.
+    """

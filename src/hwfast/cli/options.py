@@ -1,0 +1,144 @@
+"""Options that several commands share. Each decorator names the parameters that it supplies."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
+
+import click
+
+from hwfast.methods import METHOD_NAMES, make_method
+from hwfast.methods.base import Method
+from hwfast.scans import MAX_PIXELS, ReadOptions
+
+_Function: TypeAlias = Callable[..., Any]
+
+FILE = click.Path(dir_okay=False, readable=False)
+METHOD = click.Choice(METHOD_NAMES)
+
+
+def _together(*decorators: Callable[[_Function], _Function]) -> Callable[[_Function], _Function]:
+    def decorate(command: _Function) -> _Function:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+# A scan that is missing or unreadable costs that scan, so click must not refuse the whole batch.
+scans_argument = click.argument("scans", nargs=-1, required=True, type=click.Path(readable=False))
+
+
+def read_options(command: _Function) -> _Function:
+    """Supplies `read: ReadOptions`."""
+
+    @click.option(
+        "--crop",
+        metavar="TOP,LEFT,BOTTOM,RIGHT",
+        help="Read only this part of each page, in fractions (0.2,0,1,1), percentages or pixels.",
+    )
+    @click.option(
+        "--pages", metavar="LIST", help="Read only these pages of each file: 2- or 1,3-5."
+    )
+    @click.option(
+        "--max-megapixels",
+        type=click.IntRange(min=0),
+        metavar="N",
+        default=MAX_PIXELS // 10**6,
+        help=f"Refuse larger pages; 0 lifts the limit.  [default: {MAX_PIXELS // 10**6}]",
+    )
+    @wraps(command)
+    def with_read(crop: str | None, pages: str | None, max_megapixels: int, **others: Any) -> Any:
+        try:
+            read = ReadOptions(crop, pages, max_megapixels * 10**6 or None)
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+        return command(read=read, **others)
+
+    return with_read
+
+
+# Supplies `jobs: int | None`, `scheduler: str | None` and `read`, as `describe_pages` takes them.
+batch_options = _together(
+    click.option(
+        "--jobs",
+        "-j",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Pages to work on at once.  [default: one a core]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Describe the pages on this Dask cluster."),
+    read_options,
+)
+
+# Supplies `labels: str | None` and `writer_pattern: str | None`, as `label_scans` takes them.
+label_options = _together(
+    click.option(
+        "--labels",
+        type=FILE,
+        metavar="CSV",
+        help="Take the writers from a table with the columns file, writer and optionally page.",
+    ),
+    click.option(
+        "--writer-pattern",
+        metavar="REGEX",
+        help="Take each writer from the file's name: the pattern's first group, or all it matches.",
+    ),
+)
+
+# These supply `form`, `output` and `report`, each `str | None`; `open_rows` takes the first two.
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "jsonl"]),
+    help="How to write the results.  [default: table]",
+)
+output_option = click.option(
+    "--output",
+    "-o",
+    type=FILE,
+    help="Write the results here, whole or not at all. A .csv or .jsonl name sets the format.",
+)
+report_option = click.option("--report", type=FILE, help="Also write a self-contained HTML report.")
+
+
+def _parse_options(
+    ctx: click.Context, parameter: click.Parameter, settings: tuple[str, ...]
+) -> dict[str, Any]:
+    options = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{setting!r} is not NAME=VALUE")
+        options[name.strip().replace("-", "_")] = _parse_value(text.strip())
+    return options
+
+
+def _parse_value(text: str) -> Any:
+    if "," in text:
+        return tuple(_parse_value(part.strip()) for part in text.split(","))
+    for parse in (int, float, lambda word: json.loads(word.lower().replace("none", "null"))):
+        try:
+            return parse(text)
+        except ValueError:
+            continue
+    return text
+
+
+# Supplies `options: dict[str, Any]`, for `choose_method`.
+method_options = click.option(
+    "--option",
+    "options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_parse_options,
+    help="Set an option of the method. May be repeated.",
+)
+
+
+def choose_method(name: str, options: dict[str, Any]) -> Method:
+    try:
+        return make_method(name, **options)
+    except (TypeError, ValueError) as error:
+        raise click.BadParameter(str(error), param_hint="--option") from None

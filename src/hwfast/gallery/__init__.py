@@ -1,0 +1,1 @@
+"""A file of enrolled pages, and the questions that it answers."""
