@@ -1,0 +1,112 @@
+#include "handwriting/clean_paper.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "simd/level.hpp"
+#include "simd/tones.hpp"
+
+namespace hwfast::cleaning {
+namespace {
+
+using simd::cell_side;
+using Weights = std::array<std::int64_t, 256>;
+
+constexpr auto lighter = [](std::uint8_t a, std::uint8_t b) { return std::max(a, b); };
+constexpr auto darker = [](std::uint8_t a, std::uint8_t b) { return std::min(a, b); };
+
+int cells_in(int pixels) { return (pixels + cell_side - 1) / cell_side; }
+
+int quantile(Weights weights, double share) {
+  std::partial_sum(weights.begin(), weights.end(), weights.begin());
+  return static_cast<int>(std::ranges::lower_bound(weights, weights.back() * share) -
+                          weights.begin());
+}
+
+// Picks one value from the square of cells round each cell.
+template <class Pick>
+CellGrid filter(const CellGrid& grid, int radius, Pick pick) {
+  CellGrid out(grid.rows, grid.columns);
+  const int columns = grid.columns;
+  const auto fold = [&](std::uint8_t* __restrict into, const std::uint8_t* __restrict from) {
+    for (int x = 0; x < columns; ++x) into[x] = pick(into[x], from[x]);
+  };
+  std::vector<std::uint8_t> padded(columns + 2 * radius);
+  std::uint8_t* line = padded.data() + radius;
+  for (int y = 0; y < grid.rows; ++y) {
+    std::copy_n(grid.row(y), columns, line);
+    for (int near = std::max(0, y - radius); near <= std::min(grid.rows - 1, y + radius); ++near) {
+      fold(line, grid.row(near));
+    }
+    std::fill_n(padded.data(), radius, line[0]);
+    std::fill_n(line + columns, radius, line[columns - 1]);
+    std::copy_n(padded.data(), columns, out.row(y));
+    for (int shift = 1; shift <= 2 * radius; ++shift) fold(out.row(y), padded.data() + shift);
+  }
+  return out;
+}
+
+// Not zero in the cells that hold a set pixel, and in their neighbours.
+CellGrid cells_near(const Bitmap& pixels) {
+  CellGrid cells(cells_in(pixels.height()), cells_in(pixels.width()));
+  const int columns = cells.columns;
+  for (int y = 0; y < pixels.height(); ++y) {
+    const auto* __restrict bytes = reinterpret_cast<const std::uint8_t*>(pixels.row(y));
+    std::uint8_t* __restrict row = cells.row(y / cell_side);
+    for (int x = 0; x < columns; ++x) row[x] |= bytes[x];
+  }
+  return filter(cells, 1, lighter);
+}
+
+}  // namespace
+
+Paper::Paper(GreyView grey, bool light_ink, int pen)
+    : flip(light_ink ? 255 : 0), level(cells_in(grey.height), cells_in(grey.width)), depth(level) {
+  const auto measure_cells = simd::use<simd::Tones>().measure_cells;
+  for (int y = 0; y < level.rows; ++y) {
+    measure_cells(grey, y * cell_side, flip, level.row(y), depth.row(y));
+  }
+  const std::size_t count = std::size_t{1} * level.rows * level.columns;
+  Weights grains{};
+  for (std::size_t i = 0; i < count; i += 1 + count / 8191) {
+    ++grains[level.values[i] - depth.values[i]];
+  }
+  grain = quantile(grains, 0.35);
+
+  // A closing wipes out strokes and keeps the edges of shadows and borders where they are. One more
+  // cell of erosion puts the cells that such an edge cuts on its dark side, where they hold no ink.
+  const int radius = std::max(3, 3 * pen / cell_side);
+  level = filter(filter(level, radius, lighter), radius + 1, darker);
+  std::ranges::transform(
+      level.values, depth.values, depth.values.begin(),
+      [](std::uint8_t paper, std::uint8_t darkest) { return paper - darker(paper, darkest); });
+}
+
+float Paper::depth_of(float darkness, int level) {
+  // Without a floor, the noise in a black border would be as dark as ink.
+  constexpr int dimmest = 48;
+  return darkness * std::max(level, dimmest);
+}
+
+float Paper::pen_darkness(const Bitmap& ignored) const {
+  std::array<float, 256> darkness_per_depth;
+  for (int paper = 0; paper < 256; ++paper) darkness_per_depth[paper] = 255 / depth_of(1, paper);
+  const CellGrid skipped = cells_near(ignored);
+  const int least_depth = std::max(4, static_cast<int>(least_grains * grain));
+  Weights weights{};
+  // A sample of the rows is enough, and varies less than the pen does.
+  for (int y = 0; y < level.rows; y += 1 + level.rows / 160) {
+    for (int x = 0; x < level.columns; ++x) {
+      if (depth.row(y)[x] <= least_depth || (skipped.rows > 0 && skipped.row(y)[x] != 0)) continue;
+      ++weights[static_cast<int>(depth.row(y)[x] * darkness_per_depth[level.row(y)[x]])];
+    }
+  }
+  // Dark cells weigh more, so that stains, show-through and the flanks of strokes do not decide.
+  for (int darkness = 0; darkness < 256; ++darkness) {
+    weights[darkness] *= darkness < least_darkness * 255 ? 0 : darkness * darkness;
+  }
+  return quantile(weights, 0.5) / 255.F;
+}
+
+}  // namespace hwfast::cleaning

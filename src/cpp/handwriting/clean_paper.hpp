@@ -1,0 +1,44 @@
+// How light the paper is across a grey scan, and how dark the pen is on it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/bitmap.hpp"
+
+namespace hwfast::cleaning {
+
+// One value for each cell of the scan.
+struct CellGrid {
+  CellGrid(int row_count, int column_count)
+      : rows(row_count), columns(column_count), values(std::size_t{1} * rows * columns + spare) {}
+
+  std::uint8_t* row(int y) { return values.data() + std::ptrdiff_t{y} * columns; }
+  const std::uint8_t* row(int y) const { return values.data() + std::ptrdiff_t{y} * columns; }
+
+  static constexpr int spare = 8;
+  int rows, columns;
+  std::vector<std::uint8_t> values;
+};
+
+// Levels are those of the scan with its ink made dark.
+struct Paper {
+  Paper(GreyView grey, bool light_ink, int pen);
+
+  // The depth that stands for a darkness on paper of a level. Darkness is the share of the light
+  // that a mark takes, so a shadow leaves it the same.
+  static float depth_of(float darkness, int level);
+
+  // The usual darkness of a stroke's core, away from the pixels set in `ignored`; 0 with no marks.
+  float pen_darkness(const Bitmap& ignored = Bitmap()) const;
+
+  std::uint8_t flip;
+  CellGrid level;
+  CellGrid depth;  // How far the darkest spot of the cell lies below the paper.
+  int grain = 0;   // The same for a cell of bare paper.
+};
+
+// No mark is taken for ink unless some of it is this dark, and this many grains deep.
+constexpr float least_darkness = 0.08F, least_grains = 3.5F;
+
+}  // namespace hwfast::cleaning

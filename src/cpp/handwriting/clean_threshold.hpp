@@ -1,0 +1,22 @@
+// Tells marks from paper.
+#pragma once
+
+#include <optional>
+
+#include "handwriting/clean_paper.hpp"
+
+namespace hwfast::cleaning {
+
+// The marks of a scan that has two tones at most; nothing if it has more.
+std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink);
+
+struct Marks {
+  Bitmap all;
+  // The pixels nearly as dark as the pen. A mark with none is show-through or a stain.
+  Bitmap firm;
+};
+
+// Cuts each stroke at half its own depth, so that its width does not depend on its darkness.
+Marks threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness);
+
+}  // namespace hwfast::cleaning

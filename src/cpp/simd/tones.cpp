@@ -1,0 +1,175 @@
+#include "simd/tones.hpp"
+
+#include "simd/vector.hpp"
+
+namespace hwfast::simd {
+namespace {
+
+template <class Value>
+Value lesser(Value a, Value b) {
+  return a < b ? a : b;
+}
+
+int within(int index, int count) { return index < 0 ? 0 : lesser(index, count - 1); }
+
+// Rounds up.
+U8s halfway(U8s a, U8s b) {
+#if defined(__AVX2__)
+  return reinterpret_cast<U8s>(
+      _mm256_avg_epu8(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+#elif defined(__x86_64__)
+  return reinterpret_cast<U8s>(
+      _mm_avg_epu8(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#else
+  return (a | b) - ((a ^ b) >> 1);
+#endif
+}
+
+U8s depth_below(U8s paper, U8s pixels) { return paper - lesser(paper, pixels); }
+
+// The pixels from (y, x) on, with the image's edge repeated beyond it.
+inline U8s pixels_at(const GreyView& grey, int y, int x) {
+  const std::uint8_t* row = grey.pixels + within(y, grey.height) * grey.stride;
+  if (x >= 0 && x + vector_bytes <= grey.width) [[likely]] {
+    return load<U8s>(row + x);
+  }
+  std::uint8_t pixels[vector_bytes];
+  for (int i = 0; i < vector_bytes; ++i) pixels[i] = row[within(x + i, grey.width)];
+  return load<U8s>(pixels);
+}
+
+bool pack_two_tones(const std::uint8_t* pixels, int width, std::uint8_t ink, std::uint8_t paper,
+                    std::uint64_t* words) {
+  I8s known = ~I8s{};
+  const auto word_at = [&](const std::uint8_t* from) {
+    std::uint64_t word = 0;
+    for (int i = 0; i < 64; i += vector_bytes) {
+      const U8s some = load<U8s>(from + i);
+      const I8s is_ink = some == ink;
+      known &= is_ink | (some == paper);
+      word |= std::uint64_t{bits_of(is_ink)} << i;
+    }
+    return word;
+  };
+  for (int i = 0; i < width / 64; ++i) words[i] = word_at(pixels + 64 * i);
+  if (const int rest = width % 64; width > 64 && rest != 0) {
+    words[width / 64] = word_at(pixels + width - 64) >> (64 - rest);
+  } else if (rest != 0) {
+    std::uint8_t padded[64];
+    std::memset(padded, paper, sizeof padded);
+    std::memcpy(padded, pixels, rest);
+    words[0] = word_at(padded);
+  }
+  return bits_of(~known) == 0;
+}
+
+void measure_cells(GreyView grey, int top, std::uint8_t flip, std::uint8_t* means,
+                   std::uint8_t* darkest) {
+  const auto shifted = [](I16s values, int bits) {
+    return reinterpret_cast<I16s>(reinterpret_cast<U64s>(values) >> bits);
+  };
+  for (int x = 0; x < grey.width; x += vector_bytes) {
+    I16s sum{}, least = I16s{} + INT16_MAX;
+    for (int y = top; y < top + cell_side; y += 2) {
+      const auto pairs = reinterpret_cast<U16s>(
+          halfway(pixels_at(grey, y, x) ^ flip, pixels_at(grey, y + 1, x) ^ flip));
+      const auto blocks = reinterpret_cast<I16s>((pairs & 255) + (pairs >> 8));
+      sum += blocks;
+      least = lesser(least, blocks);
+    }
+    for (int bits = 32; bits >= 16; bits /= 2) {
+      sum += shifted(sum, bits);
+      least = lesser(least, shifted(least, bits));
+    }
+    sum >>= 5;
+    least >>= 1;
+    for (int cell = 0; cell < vector_bytes / cell_side; ++cell) {
+      *means++ = sum[4 * cell];
+      *darkest++ = least[4 * cell];
+    }
+  }
+}
+
+// A tile with the pixels round it. Each row has spare bytes for loads that are shifted sideways.
+struct Patch {
+  static constexpr int side_margin = 16, width = tile_width + 2 * side_margin;
+  static constexpr int top_margin = most_reach + 1;
+
+  std::uint8_t* at(int y, int x) { return &rows[y + top_margin][x + side_margin]; }
+
+  alignas(vector_bytes) std::uint8_t rows[tile_height + 2 * top_margin][width];
+};
+
+void copy_patch(const GreyView& grey, std::uint8_t flip, const Tile& tile, Patch& patch) {
+  const int end = tile_height + tile.reach;
+  for (int x = -Patch::side_margin; x < tile_width + Patch::side_margin; x += vector_bytes) {
+    const auto pixels = [&](int y, int shift) {
+      return pixels_at(grey, tile.top + y, tile.left + x + shift) ^ flip;
+    };
+    if (!tile.smooth) {
+      for (int y = -tile.reach; y < end; ++y) store(patch.at(y, x), pixels(y, 0));
+      continue;
+    }
+    // The binomial filter (1 2 1), each way. Inverting between the two cancels their rounding.
+    const auto across = [&](int y) {
+      return ~halfway(halfway(pixels(y, -1), pixels(y, 1)), pixels(y, 0));
+    };
+    U8s above = across(-tile.reach - 1), here = across(-tile.reach);
+    for (int y = -tile.reach; y < end; ++y) {
+      const U8s below = across(y + 1);
+      store(patch.at(y, x), ~halfway(halfway(above, below), here));
+      above = here;
+      here = below;
+    }
+  }
+}
+
+// One level of the cells that a vector covers, in each of their pixels.
+U8s spread(const CellLevels* cells, std::uint8_t CellLevels::* level) {
+  U64s levels;
+  for (int i = 0; i < lanes<U64s>; ++i) levels[i] = cells[i].*level * 0x0101010101010101U;
+  return reinterpret_cast<U8s>(levels);
+}
+
+void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
+              std::uint64_t* firm) {
+  Patch patch;
+  copy_patch(grey, flip, tile, patch);
+  const int reach = tile.reach;
+  for (int y = 0; y < tile_height; ++y) ink[y] = firm[y] = 0;
+  for (int x = 0; x < tile_width; x += vector_bytes) {
+    U8s darkest_across[tile_height + 2 * most_reach];
+    for (int y = -reach; y < tile_height + reach; ++y) {
+      U8s darkest = load<U8s>(patch.at(y, x));
+      for (int i = 1; i <= reach; ++i) {
+        darkest =
+            lesser(darkest, lesser(load<U8s>(patch.at(y, x - i)), load<U8s>(patch.at(y, x + i))));
+      }
+      darkest_across[y + reach] = darkest;
+    }
+    for (int top = 0; top < tile_height; top += cell_side) {
+      const CellLevels* cells = &tile.cells[top / cell_side][x / cell_side];
+      const U8s paper = spread(cells, &CellLevels::paper),
+                faint = spread(cells, &CellLevels::faint), sure = spread(cells, &CellLevels::firm),
+                full = spread(cells, &CellLevels::full);
+      for (int y = top; y < top + cell_side; ++y) {
+        U8s darkest = darkest_across[y];
+        for (int i = 1; i <= reach; ++i) {
+          darkest =
+              lesser(darkest, lesser(darkest_across[y + 2 * i - 1], darkest_across[y + 2 * i]));
+        }
+        const U8s core = depth_below(paper, darkest);
+        const U8s depth = depth_below(paper, load<U8s>(patch.at(y, x)));
+        const I8s is_ink = (depth >= halfway(lesser(core, full), U8s{})) & (core > faint);
+        ink[y] |= std::uint64_t{bits_of(is_ink)} << x;
+        firm[y] |= std::uint64_t{bits_of(is_ink & (depth > sure))} << x;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Tones Tones::HWFAST_LEVEL{simd::pack_two_tones, simd::measure_cells, simd::cut_tile};
+
+}  // namespace hwfast::simd
