@@ -1,0 +1,48 @@
+// The runs of a page, placed on axes that follow its lines. No pixel is resampled.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "kernels/bitmap.hpp"
+
+namespace hwfast {
+
+// An interval that grows to hold what it is given.
+struct Extent {
+  float low = std::numeric_limits<float>::max(), high = std::numeric_limits<float>::lowest();
+
+  void cover(float from, float to) { low = std::min(low, from), high = std::max(high, to); }
+  void cover(const Extent& other) { cover(other.low, other.high); }
+  bool empty() const { return high < low; }
+  float size() const { return high - low; }
+  float middle() const { return (low + high) / 2; }
+};
+
+// A run of ink: the columns [begin, end) of a row of the scan.
+struct Dash {
+  std::int32_t row, begin, end;
+  std::int32_t component;
+  // Where its middle lies along the lines and down across them, from the ink's first corner.
+  float along, down;
+
+  int length() const { return end - begin; }
+};
+
+struct LevelInk {
+  // In raster order.
+  std::vector<Dash> dashes;
+  int components = 0;
+  float width = 0, height = 0;
+  // The height of a typical component, which is the unit of all other lengths.
+  float letter_height = 0;
+  // The length of a typical run.
+  float pen_width = 0;
+};
+
+// `slope` is the rows that a line falls for each column.
+LevelInk level_ink(const Bitmap& ink, float slope);
+
+}  // namespace hwfast

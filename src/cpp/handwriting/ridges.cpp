@@ -1,0 +1,203 @@
+#include "handwriting/ridges.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace hwfast {
+namespace {
+
+// Ink in each cell, band after band.
+struct Density {
+  int strips, bands;
+  std::vector<float> cells;
+
+  float at(int band, int strip) const {
+    return band < 0 || band >= bands ? 0 : cells[band * strips + strip];
+  }
+  bool is_peak(int band, int strip) const {
+    return at(band, strip) > at(band - 1, strip) && at(band, strip) >= at(band + 1, strip);
+  }
+};
+
+// Calls add(offset, weight) for each tap of a Gaussian.
+template <class Add>
+void for_each_tap(float sigma, Add add) {
+  const int radius = static_cast<int>(2.5F * sigma) + 1;
+  for (int offset = -radius; offset <= radius; ++offset) {
+    add(offset, std::exp(-0.5F * offset * offset / (sigma * sigma)));
+  }
+}
+
+Density blurred(const Density& sharp, float sigma_bands, float sigma_strips) {
+  const int strips = sharp.strips, size = static_cast<int>(sharp.cells.size());
+  std::vector<float> tall(size), both(size);
+  for_each_tap(sigma_bands, [&](int offset, float weight) {
+    const int shift = offset * strips;
+    for (int i = std::max(0, -shift); i < std::min(size, size - shift); ++i) {
+      tall[i] += weight * sharp.cells[i + shift];
+    }
+  });
+  for_each_tap(sigma_strips, [&](int shift, float weight) {
+    for (int start = 0; start < size; start += strips) {
+      for (int i = std::max(0, -shift); i < std::min(strips, strips - shift); ++i) {
+        both[start + i] += weight * tall[start + i + shift];
+      }
+    }
+  });
+  return {strips, sharp.bands, std::move(both)};
+}
+
+// The first shift, in bands, at which the strips look like themselves again; else `longest`.
+int period(const Density& density, int longest) {
+  const auto& cells = density.cells;
+  std::vector<float> likeness;
+  for (int shift = 0; shift <= longest; ++shift) {
+    const int skipped = std::min(shift, density.bands) * density.strips;
+    likeness.push_back(
+        std::transform_reduce(cells.begin() + skipped, cells.end(), cells.begin(), 0.F));
+  }
+  float lowest = likeness[0], best_rise = 0.02F * likeness[0];
+  int best = longest;
+  for (int shift = 1; shift < longest; ++shift) {
+    lowest = std::min(lowest, likeness[shift]);
+    const bool is_peak =
+        likeness[shift] > likeness[shift - 1] && likeness[shift] >= likeness[shift + 1];
+    if (is_peak && likeness[shift] - lowest > best_rise) {
+      best = shift;
+      best_rise = 2 * (likeness[shift] - lowest);  // Multiples of the period rise about as much.
+    }
+  }
+  return best;
+}
+
+// Follows ridges from the strongest down; each keeps later ones at a distance.
+class Tracer {
+ public:
+  Tracer(Density density, float pitch_in_bands)
+      : density_(std::move(density)),
+        taken_(density_.cells.size()),
+        step_(std::max(1, static_cast<int>(0.15F * pitch_in_bands))),
+        clearance_(static_cast<int>(0.55F * pitch_in_bands)) {}
+
+  std::vector<Ridge> trace(float band_height) {
+    std::vector<Ridge> ridges;
+    for (const int cell : seeds()) {
+      if (taken_[cell] != 0) continue;
+      const int strip = cell % density_.strips;
+      std::vector<int> path(density_.strips, cell / density_.strips);
+      Ridge ridge{{}, follow(path, strip, -1), follow(path, strip, 1)};
+      take(path, ridge);
+      for (const int band : path) ridge.down.push_back((band + 0.5F) * band_height);
+      ridges.push_back(std::move(ridge));
+    }
+    return ridges;
+  }
+
+ private:
+  // Peaks that are not faint beside the page's usual ones, strongest first.
+  std::vector<int> seeds() {
+    const auto& cells = density_.cells;
+    std::vector<int> peaks;
+    double sum = 0, squares = 0;
+    for (int band = 0; band < density_.bands; ++band) {
+      for (int strip = 0; strip < density_.strips; ++strip) {
+        if (!density_.is_peak(band, strip)) continue;
+        const double height = density_.at(band, strip);
+        peaks.push_back(band * density_.strips + strip);
+        sum += height, squares += height * height;
+      }
+    }
+    faint_ = static_cast<float>(0.12F * squares / sum);
+    std::erase_if(peaks, [&](int cell) { return cells[cell] < faint_; });
+    std::ranges::stable_sort(peaks, std::greater{}, [&](int cell) { return cells[cell]; });
+    return peaks;
+  }
+
+  // Fills the path on one side of a strip, and returns the last strip before another ridge's land.
+  int follow(std::vector<int>& path, int strip, int direction) const {
+    int band = path[strip], last = strip;
+    for (strip += direction; strip >= 0 && strip < density_.strips; strip += direction) {
+      if (last == strip - direction) {
+        const int next = peak_near(band, strip);
+        if (taken_[next * density_.strips + strip] == 0) band = next, last = strip;
+      }
+      path[strip] = band;
+    }
+    return last;
+  }
+
+  // Across a gap there is no peak, and the ridge goes straight on.
+  int peak_near(int band, int strip) const {
+    for (int distance = 0; distance <= step_; ++distance) {
+      for (const int near : {band - distance, band + distance}) {
+        if (density_.at(near, strip) >= faint_ && density_.is_peak(near, strip)) return near;
+      }
+    }
+    return band;
+  }
+
+  void take(const std::vector<int>& path, const Ridge& ridge) {
+    for (int strip = ridge.first_strip; strip <= ridge.last_strip; ++strip) {
+      const int last = std::min(density_.bands - 1, path[strip] + clearance_);
+      for (int band = std::max(0, path[strip] - clearance_); band <= last; ++band) {
+        taken_[band * density_.strips + strip] = 1;
+      }
+    }
+  }
+
+  Density density_;
+  std::vector<std::uint8_t> taken_;
+  int step_, clearance_;
+  float faint_ = 0;
+};
+
+}  // namespace
+
+std::vector<int> Ridges::nearest_by_cell() const {
+  std::vector<int> nearest(strips * bands);
+  std::vector<std::pair<float, int>> passing;
+  for (int strip = 0; strip < strips; ++strip) {
+    passing.clear();
+    for (const bool any : {false, true}) {
+      if (!passing.empty()) break;
+      for (int i = 0; i < std::ssize(all); ++i) {
+        const bool owns = all[i].first_strip <= strip && strip <= all[i].last_strip;
+        if (owns || any) passing.emplace_back(all[i].down[strip], i);
+      }
+    }
+    std::ranges::sort(passing);
+    auto here = passing.begin();
+    for (int band = 0; band < bands; ++band) {
+      const float down = (band + 0.5F) * band_height;
+      while (here + 1 != passing.end() && here[1].first - down < down - here->first) ++here;
+      nearest[band * strips + strip] = here->second;
+    }
+  }
+  return nearest;
+}
+
+Ridges trace_ridges(const LevelInk& ink) {
+  constexpr int bands_per_letter = 8;
+  Ridges ridges{};
+  ridges.band_height = std::max(1.F, ink.letter_height / bands_per_letter);
+  ridges.strip_width = ridges.band_height * bands_per_letter;
+  ridges.strips = static_cast<int>(ink.width / ridges.strip_width) + 1;
+  ridges.bands = static_cast<int>(ink.height / ridges.band_height) + 1;
+
+  // A long run counts as a short one: underlines and flourishes make no line.
+  Density density{ridges.strips, ridges.bands, std::vector<float>(ridges.strips * ridges.bands)};
+  const float longest_run = 2 * ink.pen_width;
+  for (const Dash& dash : ink.dashes) {
+    density.cells[ridges.cell_of(dash)] += std::min<float>(dash.length(), longest_run);
+  }
+
+  const float pitch =
+      std::min<float>(period(blurred(density, 1, 1), 6 * bands_per_letter), 4 * bands_per_letter);
+  ridges.pitch = pitch * ridges.band_height;
+  ridges.all = Tracer(blurred(density, 0.17F * pitch, 1.F * pitch / bands_per_letter), pitch)
+                   .trace(ridges.band_height);
+  return ridges;
+}
+
+}  // namespace hwfast
