@@ -2,28 +2,128 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast._core.bitmap import Bitmap
 from hwfast._core.page import Handwriting
-from hwfast.scans import Scan, read_scan, read_scans
+from hwfast.errors import BlankPageError
+from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+FEWEST_LETTERS = 3
+"""Less writing than this says nothing of its writer. Two short words are more."""
 
 
 class Page:
-    def __init__(self, scan: Scan) -> None:
+    """The handwriting of one scan, cleaned of paper, rules, borders, specks and machine print.
+
+    Made from a Scan, a grey or colour array, or a Pillow image; it keeps no grey pixels. `ink`,
+    `lines` and `words` are in the pixels of the whole upright scan, also under a crop, and are
+    computed when first asked for.
+
+    Attributes:
+        file: The scan's path, or None.
+        number: The page's number in its file, from 1.
+        shape: The whole scan's (height, width).
+        origin: The (row, column) at which the crop starts.
+        handwriting: What the methods describe. Its pixels count from `origin`.
+    """
+
+    def __init__(self, source: "Scan | NDArray[Any] | Image.Image") -> None:
+        scan = source if isinstance(source, Scan) else Scan(to_grey(source))
         self.file = scan.file
         self.number = scan.page
+        self.origin = scan.origin
+        self.shape: tuple[int, int] = getattr(scan, "whole_shape", None) or scan.grey.shape
         self.handwriting = Handwriting(scan.grey)
 
     @property
+    def is_blank(self) -> bool:
+        """Whether the page has no writing, or too little to judge."""
+        return self.handwriting.letters < FEWEST_LETTERS
+
+    def require_writing(self) -> None:
+        """Raise BlankPageError if the page has no writing, or too little to judge."""
+        if self.is_blank:
+            some = self.handwriting.has_ink
+            cause = "too little writing to judge" if some else "blank page: no handwriting found"
+            raise BlankPageError(cause, self.file, self.number)
+
+    @cached_property
     def ink(self) -> NDArray[np.bool_]:
-        return np.asarray(self.handwriting.ink)
+        """True where there is handwriting, in an array of the scan's shape."""
+        ink = np.asarray(self.handwriting.ink)
+        if ink.shape == self.shape:
+            return ink
+        whole = np.zeros(self.shape, np.bool_)
+        top, left = self.origin
+        whole[top : top + ink.shape[0], left : left + ink.shape[1]] = ink
+        return whole
+
+    @cached_property
+    def lines(self) -> NDArray[np.int32]:
+        """One (top, left, bottom, right) row for each line of writing, from the top."""
+        return self._layout[0] + np.array(2 * self.origin, np.int32)
+
+    @cached_property
+    def words(self) -> NDArray[np.int32]:
+        """One (top, left, bottom, right) row for each word, line by line."""
+        return self._layout[1] + np.array(2 * self.origin, np.int32)
+
+    @property
+    def word_lines(self) -> NDArray[np.int32]:
+        """For each word, its row in `lines`."""
+        return self._layout[2]
+
+    @cached_property
+    def _layout(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+        from hwfast._core.layout import find_layout
+
+        return find_layout(self.handwriting)
+
+    def __repr__(self) -> str:
+        place = "" if self.file is None else f" {self.number} of {self.file!r}"
+        return f"<Page{place}, {self.shape[1]} x {self.shape[0]} pixels>"
+
+    def _repr_png_(self) -> bytes:
+        from hwfast.picture import draw_findings, to_png
+
+        lines, words, _ = self._layout
+        return to_png(draw_findings(self.handwriting, lines=lines, words=words), longest_side=1200)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}
+        bitmaps = self.handwriting.ink, self.handwriting.removed
+        return state | {"bits": [(np.packbits(np.asarray(one)), one.shape) for one in bitmaps]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        ink, removed = (
+            Bitmap(np.unpackbits(bits, count=height * width).reshape(height, width))
+            for bits, (height, width) in vars(self).pop("bits")
+        )
+        self.handwriting = Handwriting.from_ink(ink, removed)
 
 
-def read_page(path: str | os.PathLike[str], page: int = 1) -> Page:
-    return Page(read_scan(path, page))
+def read_page(path: str | os.PathLike[str], page: int = 1, read: ReadOptions | None = None) -> Page:
+    """Read and clean one page of a file. Pages count from 1.
+
+    Raises:
+        UnreadableScanError: The file is missing, damaged, too large or no scan.
+        BlankPageError: The page has no handwriting at all.
+    """
+    found = Page(read_scan(path, page, read))
+    if not found.handwriting.has_ink:
+        found.require_writing()
+    return found
 
 
-def read_pages(path: str | os.PathLike[str]) -> Iterator[Page]:
-    return map(Page, read_scans(path))
+def read_pages(path: str | os.PathLike[str], read: ReadOptions | None = None) -> Iterator[Page]:
+    """Read and clean the pages of a file one by one. Blank ones are yielded too: see `is_blank`."""
+    return map(Page, read_scans(path, read))

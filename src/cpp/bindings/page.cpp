@@ -15,6 +15,8 @@ void define(py::module_& module) {
                   })
       .def_readonly("ink", &Handwriting::ink)
       .def_readonly("removed", &Handwriting::removed)
+      .def_property_readonly("has_ink",
+                             [](const Handwriting& page) { return page.borders.size() > 0; })
       .def_property_readonly("slope", [](const Handwriting& page) { return page.pose.slope; })
       .def_property_readonly("scale", [](const Handwriting& page) { return page.pose.scale; })
       .def_property_readonly("letters", [](const Handwriting& page) { return page.pose.letters; })
