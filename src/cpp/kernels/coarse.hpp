@@ -1,0 +1,80 @@
+// Rows of numbers rounded to 16 bits, whose distances take half the time of a matrix product.
+//
+// A row is drawn into a ball round the data and then rounded. Neither step can part two rows by
+// more than a known slack, so a coarse distance can rule a prototype out for certain.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/image.hpp"
+#include "simd/nearest.hpp"
+
+namespace hwfast {
+
+// One sample or prototype a row, all finite; at most 2^24 columns.
+using Table = ImageView<const float>;
+using simd::CoarsePair;
+constexpr int block_rows = simd::Nearest::block_rows;
+
+class Grid {
+ public:
+  // Fits the spread of a table that has at least one row.
+  explicit Grid(Table typical);
+
+  int pairs() const { return (static_cast<int>(origin_.size()) + 1) / 2; }
+  // Returns the squared length of the rounded row.
+  std::int32_t round(const float* row, CoarsePair* out) const;
+  // The greatest coarse squared distance between rows that are no further apart than this.
+  std::int64_t reach(double squared_distance) const;
+
+ private:
+  std::vector<float> origin_;
+  double scale_ = 0, slack_;
+};
+
+// Rows that are scored a block at a time. A whole block can be read from any row.
+class CoarseRows {
+ public:
+  CoarseRows(int count, int pairs)
+      : pairs_(pairs), rows_((count + block_rows) * pairs_), lengths_(count) {}
+
+  void set(int i, const Grid& grid, const float* values) {
+    lengths_[i] = grid.round(values, rows_.data() + i * pairs_);
+  }
+  const CoarsePair* row(int i) const { return rows_.data() + i * pairs_; }
+  std::int32_t length(int i) const { return lengths_[i]; }
+
+ private:
+  std::ptrdiff_t pairs_;
+  std::vector<CoarsePair> rows_;
+  std::vector<std::int32_t> lengths_;
+};
+
+// Rows that others are scored against. A score plus the scored row's length is their coarse
+// squared distance.
+class Panels {
+ public:
+  Panels(int count, int pairs);
+
+  void set(int i, const CoarsePair* row, std::int32_t length);
+  void score(const CoarsePair* block);
+
+  // These tell of one row of the block that was scored last.
+  const std::int32_t* scores(int row) const { return scores_.data() + row * lengths_.size(); }
+  std::int32_t least(int row) const { return least_[row]; }
+  std::span<const std::int32_t> up_to(int row, std::int64_t limit);
+
+ private:
+  int pairs_;
+  std::vector<std::int32_t> lengths_, scores_, places_;
+  std::vector<CoarsePair> storage_;
+  // Where the first panel starts in the storage: on a cache line.
+  std::size_t start_;
+  std::array<std::int32_t, block_rows> least_{};
+  const simd::Nearest& routines_;
+};
+
+}  // namespace hwfast
