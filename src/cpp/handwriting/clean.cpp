@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "handwriting/clean_rules.hpp"
 #include "handwriting/clean_strays.hpp"
 #include "handwriting/clean_survey.hpp"
 #include "handwriting/clean_threshold.hpp"
@@ -13,6 +14,7 @@ using namespace cleaning;
 
 CleanedPage keep_handwriting(Bitmap marks, const Bitmap& firm) {
   CleanedPage page{std::move(marks), Bitmap()};
+  page.removed = erase_rules(page.ink, measure_pen(page.ink));
   erase_strays(page.ink, firm, page.removed);
   return page;
 }

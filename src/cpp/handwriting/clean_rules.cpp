@@ -1,0 +1,134 @@
+#include "handwriting/clean_rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "handwriting/clean_mend.hpp"
+#include "handwriting/clean_survey.hpp"
+
+namespace hwfast::cleaning {
+namespace {
+
+struct Sizes {
+  Sizes(const Bitmap& ink, int pen_width)
+      : pen(pen_width),
+        step(std::max(3, pen)),
+        thickest(std::max(12, 3 * pen)),
+        shortest(std::max(
+            {120, 40 * pen,
+             std::min(std::max(ink.height(), ink.width()) / 10, std::max(300, 100 * pen))})) {}
+
+  int pen, step;
+  int thickest, shortest;  // Of a rule.
+};
+
+// The root mean square of the sightings' distances from the straight line that fits them best.
+double wobble(const Track& track) {
+  double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+  for (const Sighting& sighting : track) {
+    const double along = sighting.along - track[0].along;
+    const double across = middle_of(sighting.section) - middle_of(track[0].section);
+    x += along, y += across, xx += along * along, xy += along * across, yy += across * across;
+  }
+  const auto n = static_cast<double>(track.size());
+  xx -= x * x / n, xy -= x * y / n, yy -= y * y / n;
+  return std::sqrt(std::max(0.0, yy - xy * xy / xx) / n);
+}
+
+int longest_unbroken(const Track& track) {
+  int longest = 0, start = track[0].along;
+  for (const Sighting& sighting : track) {
+    if (sighting.after_gap) start = sighting.along;
+    longest = std::max(longest, sighting.along - start);
+  }
+  return longest;
+}
+
+// How much of the line runs through open paper, in stretches longer than a letter. A headline or
+// a baseline has letters along all of it.
+int length_in_the_open(const Sheet& sheet, const Track& track, const Sizes& sizes) {
+  const int clearance = 8 * std::max(sizes.pen, 3);
+  int total = 0, stretch = 0;
+  const auto end_stretch = [&] {
+    if (stretch >= 3 * clearance / 2) total += stretch;
+    stretch = 0;
+  };
+  for (const auto& [along, section, after_gap] : track) {
+    const bool is_open = sheet.count(along, section.begin - 1, -1, clearance, false) == clearance &&
+                         sheet.count(along, section.end, 1, clearance, false) == clearance;
+    if (is_open) {
+      stretch += sizes.step;
+    } else {
+      end_stretch();
+    }
+  }
+  end_stretch();
+  return total;
+}
+
+bool is_rule(const Sheet& sheet, const Track& track, const Sizes& sizes) {
+  if (track.size() < 16) return false;
+  const int length = track.back().along - track.front().along;
+  const bool spans_sheet = length >= sheet.length() - 4 * sizes.step && length >= 30 * sizes.pen;
+  if (length < sizes.shortest && !spans_sheet) return false;
+  if (std::ssize(track) * sizes.step < length / 4) return false;
+  const int unbroken = longest_unbroken(track);
+  if (unbroken >= 4 * sizes.shortest) return true;
+  const bool is_straight = wobble(track) < 0.4 + sizes.pen / 50.0;
+  if (is_straight && spans_sheet && unbroken >= 2 * sizes.shortest) return true;
+  if (!is_straight && length < 3 * sizes.shortest) return false;
+  return length_in_the_open(sheet, track, sizes) >= std::min(sizes.shortest, length) / 2;
+}
+
+// Tries the thin sections on a few cuts across the sheet. A rule that is found is rubbed out of
+// `unruled`, a copy made on first need, so that it is not found again.
+std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direction direction,
+                              const Sizes& sizes) {
+  Sheet sheet(unruled ? *unruled : ink, direction);
+  Tracker tracker(sheet, sizes.step, sizes.shortest);
+  std::vector<Track> rules;
+  const int spacing = std::max(1, std::min(sizes.shortest / 2, sheet.length() / 4));
+  for (int along = spacing / 4; along < sheet.length(); along += spacing) {
+    for (int across = 0; across < sheet.breadth(); ++across) {
+      if (!sheet.at(along, across)) continue;
+      const Run section{across, across + sheet.count(along, across, 1, sheet.breadth())};
+      across = section.end;
+      if (section.length() > sizes.thickest) continue;
+      Track track = tracker.follow(along, section);
+      if (!is_rule(sheet, track, sizes)) continue;
+      if (!unruled) sheet = Sheet(unruled.emplace(ink), direction);
+      erase_bare_rule(sheet, track);
+      rules.push_back(std::move(track));
+    }
+  }
+  return rules;
+}
+
+}  // namespace
+
+Bitmap erase_rules(Bitmap& ink, int pen) {
+  const Sizes sizes(ink, pen);
+  std::optional<Bitmap> unruled;
+  const auto level = find_rules(ink, unruled, Direction::level, sizes);
+  const auto upright = find_rules(ink, unruled, Direction::upright, sizes);
+  if (!unruled) return Bitmap();
+
+  // The rules had their say in the first measure of the pen.
+  const int writers_pen = measure_pen(*unruled);
+  Bitmap erased = std::move(*unruled = ink);
+  Sheet level_sheet(ink, Direction::level), upright_sheet(ink, Direction::upright);
+  for (const Track& rule : level) erase_rule(level_sheet, rule, writers_pen);
+  for (const Track& rule : upright) erase_rule(upright_sheet, rule, writers_pen);
+  for (int y = 0; y < ink.height(); ++y) {
+    for (int i = 0; i < ink.words_per_row(); ++i) {
+      // Mending may not draw where there was no ink.
+      ink.row(y)[i] &= erased.row(y)[i];
+      erased.row(y)[i] ^= ink.row(y)[i];
+    }
+  }
+  return erased;
+}
+
+}  // namespace hwfast::cleaning

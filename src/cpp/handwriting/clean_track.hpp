@@ -1,0 +1,40 @@
+// Follows a thin, nearly straight line through gaps and through the strokes that cross it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "handwriting/clean_sheet.hpp"
+
+namespace hwfast::cleaning {
+
+// A place where the line was seen bare: with paper on both sides.
+struct Sighting {
+  int along;
+  Run section;
+  bool after_gap;  // The line was missing somewhere since the last sighting.
+};
+
+// Sightings in rising order.
+using Track = std::vector<Sighting>;
+
+class Tracker {
+ public:
+  // Looks every `step` pixels. A line that has proved itself may go missing for `longest_gap`.
+  Tracker(const Sheet& sheet, int step, int longest_gap);
+
+  // The line through a section. Empty if it soon bends or ends, as a pen stroke does.
+  Track follow(int along, Run section);
+
+ private:
+  struct Course;
+  Course advance(Course course, int step, Track* track);
+
+  const Sheet& sheet_;
+  int step_;
+  float most_credit_;
+  // Keeps the time linear on any picture, however often its lines are followed.
+  std::int64_t steps_left_;
+};
+
+}  // namespace hwfast::cleaning
