@@ -1,19 +1,22 @@
 """Options that several commands share. Each decorator names the parameters that it supplies."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeAlias
 
 import click
 
-from hwfast.methods import METHOD_NAMES, make_method
+from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, make_method
 from hwfast.methods.base import Method
 from hwfast.scans import MAX_PIXELS, ReadOptions
 
 _Function: TypeAlias = Callable[..., Any]
 
 FILE = click.Path(dir_okay=False, readable=False)
+FORMATS = ("table", "csv", "jsonl")
 METHOD = click.Choice(METHOD_NAMES)
 
 
@@ -91,7 +94,7 @@ label_options = _together(
 format_option = click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "csv", "jsonl"]),
+    type=click.Choice(FORMATS),
     help="How to write the results.  [default: table]",
 )
 output_option = click.option(
@@ -101,6 +104,22 @@ output_option = click.option(
     help="Write the results here, whole or not at all. A .csv or .jsonl name sets the format.",
 )
 report_option = click.option("--report", type=FILE, help="Also write a self-contained HTML report.")
+
+
+# Supplies `path: str`.
+gallery_option = click.option(
+    "--gallery", "-g", "path", type=FILE, required=True, help="The gallery's file."
+)
+
+# Supplies `false_accept_rate: float`.
+rate_option = click.option(
+    "--false-accept-rate",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="RATE",
+    default=DEFAULT_FALSE_ACCEPT_RATE,
+    show_default=True,
+    help="The share of pages by strangers that may be given an enrolled writer's name.",
+)
 
 
 def _parse_options(
@@ -137,8 +156,15 @@ method_options = click.option(
 )
 
 
-def choose_method(name: str, options: dict[str, Any]) -> Method:
+@contextmanager
+def blaming_options() -> Iterator[None]:
+    """Report a method that cannot be set up as a fault of --option."""
     try:
-        return make_method(name, **options)
+        yield
     except (TypeError, ValueError) as error:
         raise click.BadParameter(str(error), param_hint="--option") from None
+
+
+def choose_method(name: str | None, options: dict[str, Any]) -> Method:
+    with blaming_options():
+        return make_method(name or DEFAULT_METHOD, **options)

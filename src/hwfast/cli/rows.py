@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import sys
+import textwrap
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,12 +13,14 @@ from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 from hwfast.batch import csv_cell, whole_file
-from hwfast.cli.terminal import printable
+from hwfast.cli.terminal import say
+from hwfast.text import printable
 
 Row: TypeAlias = Mapping[str, Any]
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _DIGITS = 4
+_PROSE_WIDTH = 80
 _ROWS_TO_SET_WIDTHS = 200
 _SECONDS_TO_SET_WIDTHS = 1.0
 
@@ -32,6 +35,7 @@ class Rows:
     def __init__(self, columns: Sequence[str], file: TextIO | None) -> None:
         self._columns = columns
         self._file = file
+        self._notes: dict[str, None] = {}
         self.on_screen = self._stream.isatty()
 
     @property
@@ -42,8 +46,14 @@ class Rows:
     def write(self, row: Row) -> None:
         self._stream.write(json.dumps(row, allow_nan=False) + "\n")
 
+    def note(self, sentence: str) -> None:
+        """Say something once: below a table, and otherwise on standard error."""
+        self._notes[sentence] = None
+
     def finish(self) -> None:
         self._stream.flush()
+        for sentence in self._notes:
+            say(sentence)
 
 
 class _Csv(Rows):
@@ -101,7 +111,9 @@ class _Table(Rows):
     def finish(self) -> None:
         if self._count:
             self._release()
-        super().finish()
+        for sentence in self._notes:
+            self._stream.write(f"\n{textwrap.fill(printable(sentence), _PROSE_WIDTH)}\n")
+        self._stream.flush()
 
     def _release(self) -> None:
         self._stream.write("".join(map(self._line, self._held)))

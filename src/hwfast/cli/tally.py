@@ -6,9 +6,10 @@ from typing import NoReturn, Protocol, TypeVar
 import click
 
 from hwfast.batch import Failed
-from hwfast.cli.terminal import ALL_DONE, NOTHING_DONE, SOME_FAILED, counted, progress, say
+from hwfast.cli.terminal import ALL_DONE, NOTHING_DONE, SOME_FAILED, progress, say
 from hwfast.errors import BlankPageError, HwfastError
 from hwfast.scans import find_scans
+from hwfast.text import counted
 
 
 class _FromSource(Protocol):

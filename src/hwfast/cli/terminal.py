@@ -5,26 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from hwfast.text import counted as counted
+from hwfast.text import printable as printable
+
 ALL_DONE, SOME_FAILED, NOTHING_DONE = 0, 1, 2
 
 _SECONDS_A_FRAME = 0.1
 
 
-def printable(text: str) -> str:
-    """Spell out escape codes, line breaks and undecodable bytes, so that a name stays text."""
-    if text.isprintable():
-        return text
-    # Persian and Indic words are spelt with the two joiners.
-    return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
-
-
 def say(message: str) -> None:
     """Write one line to standard error."""
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @contextmanager

@@ -1,1 +1,37 @@
 """A file of enrolled pages, and the questions that it answers."""
+
+from hwfast.gallery.clustering import cluster
+from hwfast.gallery.gallery import Gallery
+from hwfast.gallery.results import (
+    Admission,
+    Candidate,
+    ClaimCheck,
+    Conflict,
+    DocumentIdentification,
+    EnrolledPage,
+    Enrolment,
+    GroupedPage,
+    Identification,
+    Match,
+    PageResult,
+    SearchResult,
+    Verification,
+)
+
+__all__ = [
+    "Admission",
+    "Candidate",
+    "ClaimCheck",
+    "Conflict",
+    "DocumentIdentification",
+    "EnrolledPage",
+    "Enrolment",
+    "Gallery",
+    "GroupedPage",
+    "Identification",
+    "Match",
+    "PageResult",
+    "SearchResult",
+    "Verification",
+    "cluster",
+]

@@ -6,7 +6,7 @@ A page that is blank or unreadable gets a `hwfast.batch.Failed` in place of its 
 from dataclasses import dataclass
 from typing import Literal
 
-from hwfast.batch import Failed
+from hwfast.batch import Described, Failed, Known
 from hwfast.scans import Crop
 
 
@@ -24,6 +24,11 @@ class PageResult:
     """The SHA-256 of the file; empty unless `digests=True` asked for it."""
 
 
+def page_of(outcome: Described | Known) -> tuple[int, str | None, int, str]:
+    """The fields of a `PageResult`."""
+    return outcome.source, outcome.file, outcome.page, outcome.digest
+
+
 @dataclass(frozen=True, slots=True)
 class EnrolledPage:
     file: str | None
@@ -32,6 +37,14 @@ class EnrolledPage:
     digest: str
     writer: str | None
     crop: Crop | None
+
+
+@dataclass(frozen=True, slots=True)
+class Admission(PageResult):
+    """A page that an enrolment added, found there already, or gave the writer that it lacked."""
+
+    writer: str | None
+    status: Literal["added", "already enrolled", "labelled"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +57,11 @@ class Conflict(PageResult):
 
 @dataclass(frozen=True, slots=True)
 class Enrolment:
-    """How many pages were added or were there already, and the pages that were left out."""
+    """How many pages had each status of `Admission`, and the pages that were left out."""
 
     added: int
     already_enrolled: int
+    labelled: int
     conflicts: tuple[Conflict, ...]
     failed: tuple[Failed, ...]
 
@@ -125,7 +139,7 @@ class SearchResult(PageResult):
 
 @dataclass(frozen=True, slots=True)
 class GroupedPage(PageResult):
-    group: int
-    """Shared by the pages of one hand; from 1, in order of first appearance."""
+    group: str
+    """Shared by the pages of one hand: `writer`, or else "group-1", "group-2" and so on."""
     writer: str | None
     """The enrolled writer whom the group matches, if any."""

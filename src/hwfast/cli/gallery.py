@@ -1,0 +1,77 @@
+"""hwfast gallery list, remove and rename"""
+
+from collections import Counter
+from dataclasses import asdict
+
+import click
+
+from hwfast.cli import options
+from hwfast.cli.rows import open_rows
+from hwfast.cli.terminal import progress
+from hwfast.gallery import Gallery
+from hwfast.text import counted, printable
+
+
+@click.group()
+def gallery() -> None:
+    """List, remove or rename the writers of a gallery."""
+
+
+@gallery.command("list")
+@options.gallery_option
+@click.option("--scans", is_flag=True, help="List each page, in place of each writer.")
+@options.format_option
+def list_(path: str, scans: bool, form: str | None) -> None:
+    """List the writers and how many pages each has."""
+    with Gallery(path, create=False) as opened:
+        pages, method = opened.pages(), opened.method
+    counts = Counter(page.writer for page in pages)
+    is_table = form in (None, "table")
+    nobody = "(no writer)" if is_table else None
+    columns = ["writer", "page", "file", *["digest"] * (not is_table)]
+    with open_rows(columns if scans else ["writer", "pages"], form) as rows:
+        if scans:
+            for page in pages:
+                rows.write(asdict(page) | {"writer": page.writer or nobody})
+        else:
+            for writer in sorted(counts, key=lambda name: (name is None, name)):
+                rows.write({"writer": writer or nobody, "pages": counts[writer]})
+        if is_table:
+            settings = ", ".join(f"{name}={value}" for name, value in asdict(method).items())
+            writers = counted(len(counts.keys() - {None}), "writer")
+            rows.note(f"{writers}, {counted(len(pages), 'page')}; {method.name} with {settings}.")
+
+
+@gallery.command()
+@click.argument("writers", nargs=-1)
+@options.gallery_option
+@click.option(
+    "--scan",
+    "scans",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="Remove the pages of this file or folder, known by path or content. May be repeated.",
+)
+def remove(writers: tuple[str, ...], path: str, scans: tuple[str, ...]) -> None:
+    """Erase WRITERS from the gallery's file, and refit without them.
+
+    The scans themselves are not touched. If anything named is not in the gallery, nothing is
+    removed.
+    """
+    if not writers and not scans:
+        raise click.UsageError("name a writer, or give --scan")
+    with progress("Removing", None), Gallery(path, create=False) as opened:
+        removed = opened.remove(*writers, scans=scans)
+    click.echo(f"Removed {counted(removed, 'page')}.")
+
+
+@gallery.command()
+@click.argument("old")
+@click.argument("new")
+@options.gallery_option
+@click.option("--merge", is_flag=True, help="If NEW is enrolled too, make the two one writer.")
+def rename(old: str, new: str, path: str, merge: bool) -> None:
+    """Give the writer OLD the name NEW."""
+    with Gallery(path, create=False) as opened:
+        opened.rename(old, new, merge=merge)
+    click.echo(printable(f"{old} is now {new}."))

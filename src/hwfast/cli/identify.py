@@ -1,0 +1,109 @@
+"""hwfast identify"""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Literal
+
+import click
+
+from hwfast.cli import options
+from hwfast.cli.rows import Rows
+from hwfast.cli.running import Run, candidate_records, candidate_text, place, sentence
+from hwfast.cli.tally import require_scans
+from hwfast.gallery import DocumentIdentification, Gallery, Identification
+from hwfast.gallery.gallery import DEFAULT_TOP
+
+_TOP_IN_A_TABLE = 3
+_STRANGERS = "(none): the page matches no enrolled writer well enough to name one."
+_ODD_PAGES = "odd_pages: these seem to be in another hand than the rest of their file."
+
+
+@click.command()
+@options.scans_argument
+@options.gallery_option
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"Candidates to list.  [default: {DEFAULT_TOP}; {_TOP_IN_A_TABLE} in a table]",
+)
+@options.rate_option
+@click.option(
+    "--per",
+    type=click.Choice(["page", "document"]),
+    default="page",
+    show_default=True,
+    help="Answer for each page, or pool the pages of each file.",
+)
+@options.format_option
+@options.output_option
+@options.report_option
+@options.batch_options
+def identify(
+    scans: tuple[str, ...],
+    path: str,
+    top: int | None,
+    false_accept_rate: float,
+    per: Literal["page", "document"],
+    **shared: Any,
+) -> None:
+    """Tell which enrolled writer, if any, wrote each page of SCANS.
+
+    A page that matches nobody well enough gets no writer; its nearest candidates are still
+    listed. With --output, an interrupted run goes on from where it was when it is repeated.
+    """
+    run, files = Run(**shared), require_scans(scans)
+    top = top or (_TOP_IN_A_TABLE if run.format == "table" else DEFAULT_TOP)
+    with Gallery(path, create=False) as gallery:
+        columns = ["writer", *(["pages", "blank_pages", "odd_pages"] if per == "document" else [])]
+        if run.format == "csv":
+            ranks = range(1, min(top, len(gallery.writers())) + 1)
+            columns += [f"{name}_{rank}" for rank in ranks for name in ("candidate", "score")]
+        columns.append("undecided" if run.format == "csv" else "candidates")
+        run.answer_pages(
+            "Identifying",
+            files,
+            lambda batch: gallery.iter_identify(
+                files, top=top, false_accept_rate=false_accept_rate, per=per, **batch
+            ),
+            columns,
+            partial(_write, run.format),
+            gallery,
+            settings={"top": top, "false_accept_rate": false_accept_rate, "per": per},
+        )
+
+
+def _write(form: str, rows: Rows, result: Identification) -> None:
+    row = place(result) | {"writer": result.writer}
+    if form == "jsonl":
+        row["candidates"] = candidate_records(result.candidates)
+    elif form == "csv":
+        for rank, candidate in enumerate(result.candidates, 1):
+            row |= {f"candidate_{rank}": candidate.writer, f"score_{rank}": candidate.score}
+    else:
+        row["candidates"] = candidate_text(result.candidates)
+        if result.writer is None:
+            row["writer"] = "(undecided)" if result.undecided else "(none)"
+            if not result.undecided:
+                rows.note(_STRANGERS)
+    if isinstance(result, DocumentIdentification):
+        for name in ("pages", "blank_pages", "odd_pages"):
+            pages = getattr(result, name)
+            row[name] = pages if form == "jsonl" else _spans(pages)
+        if result.odd_pages and form == "table":
+            rows.note(_ODD_PAGES)
+    if result.undecided:
+        row["undecided"] = result.undecided
+        rows.note(f"{sentence(result.undecided)} The candidates are only the nearest, not matches.")
+    rows.write(row)
+
+
+def _spans(pages: Iterable[int]) -> str:
+    """Page numbers as "1 to 3; 5", which no spreadsheet takes for a date or a decimal."""
+    spans: list[list[int]] = []
+    for page in pages:
+        if spans and page == spans[-1][-1] + 1:
+            spans[-1][1:] = [page]
+        else:
+            spans.append([page])
+    return "; ".join(" to ".join(map(str, span)) for span in spans)

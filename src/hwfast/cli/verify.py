@@ -1,0 +1,116 @@
+"""hwfast verify"""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from hwfast.cli import options
+from hwfast.cli.rows import Rows, open_rows
+from hwfast.cli.running import Run, candidate_records, candidate_text, place, sentence
+from hwfast.gallery import ClaimCheck, Gallery, Verification
+from hwfast.scans import label_scans
+
+_VERDICTS = (
+    "A verdict weighs the claimed writer against the others in the gallery. It shows where an"
+    " examiner should look, and proves nothing alone: a change of pen, posture or years can"
+    " contradict a true claim."
+)
+
+
+@click.command()
+@options.scans_argument
+@options.gallery_option
+@click.option(
+    "--claims",
+    type=options.FILE,
+    metavar="CSV",
+    help="Check each scan against its writer in this table, with the columns file and writer.",
+)
+@options.rate_option
+@options.format_option
+@options.output_option
+@options.report_option
+@options.batch_options
+def verify(
+    scans: tuple[str, ...], path: str, claims: str | None, false_accept_rate: float, **shared: Any
+) -> None:
+    """Weigh whether two SCANS share a writer, or check many against --claims.
+
+    Two scans get a score and a likelihood ratio. Their writers need not be enrolled: the gallery
+    shows how hands vary. With --claims, each page is found to support or contradict the enrolled
+    writer that it claims, or is inconclusive. Either helps an examiner and proves nothing alone.
+    """
+    run = Run(**shared)
+    if claims is None and len(scans) != 2:
+        raise click.UsageError(f"give two scans, not {len(scans)}, or give --claims")
+    with Gallery(path, create=False) as gallery:
+        if claims is None:
+            _verify_pair(run, gallery, scans, path)
+            return
+        claimed = label_scans(scans, claims)
+        run.answer_pages(
+            "Checking",
+            [scan.file for scan in claimed],
+            lambda batch: gallery.iter_check_claims(
+                claimed, false_accept_rate=false_accept_rate, **batch
+            ),
+            ["claimed", "verdict", "score"]
+            + (["nearest"] if run.format == "table" else ["nearest", "nearest_score", "undecided"]),
+            partial(_write_claim, run.format),
+            gallery,
+            other_inputs=[claims],
+            settings={"claims": claims, "false_accept_rate": false_accept_rate},
+        )
+
+
+def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) -> None:
+    run.check_report([*scans, path])
+    columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
+    columns += ["statement", "caveats"] if run.format == "csv" else []
+    with open_rows(columns, run.form, run.output, [*scans, path]) as rows:
+        result = gallery.verify(scans[0], scans[1], **run.batch())
+        _write_pair(run.format, rows, result)
+    run.write_report([result], gallery, {})
+
+
+def _write_pair(form: str, rows: Rows, result: Verification) -> None:
+    rows.write(
+        place(result.first)
+        | {
+            "other_file": result.second.file,
+            "other_page": result.second.page,
+            "score": result.score,
+            "log10_likelihood_ratio": result.log10_likelihood_ratio,
+            "bounds": result.bounds,
+            "same_writer_pairs": result.same_writer_pairs,
+            "different_writer_pairs": result.different_writer_pairs,
+            "statement": result.statement,
+            "caveats": result.caveats if form == "jsonl" else " ".join(result.caveats),
+        }
+    )
+    if form == "table":
+        rows.note(result.statement)
+        rows.note(
+            f"The reference is {result.same_writer_pairs:,} pairs by one writer and"
+            f" {result.different_writer_pairs:,} by two, which can support a log10 ratio from"
+            f" {result.bounds[0]:.1f} to {result.bounds[1]:.1f}."
+        )
+        rows.note(" ".join(result.caveats))
+
+
+def _write_claim(form: str, rows: Rows, result: ClaimCheck) -> None:
+    row = place(result) | {"claimed": result.claimed, "verdict": result.verdict}
+    row["score"] = result.score
+    nearest = result.candidates[0]
+    if form == "jsonl":
+        row["candidates"] = candidate_records(result.candidates)
+    elif form == "csv":
+        row |= {"nearest": nearest.writer, "nearest_score": nearest.score}
+    else:
+        row["nearest"] = candidate_text([nearest])
+    if result.undecided:
+        row["undecided"] = result.undecided
+        rows.note(sentence(result.undecided))
+    rows.note(_VERDICTS)
+    rows.write(row)

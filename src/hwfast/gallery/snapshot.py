@@ -1,0 +1,173 @@
+"""A gallery as it stood at one moment, read piece by piece as answers need it."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast import __version__
+from hwfast.answers import Reference
+from hwfast.gallery import catalogue
+from hwfast.gallery.database import Database
+from hwfast.gallery.results import EnrolledPage
+from hwfast.gallery.schema import DamageError, pack, typed, unpack
+from hwfast.gallery.settings import check_method
+from hwfast.methods.base import Description, Method
+
+_ARRAY = "dtype, shape, checksum, data"
+_PAGES_A_READ = 128
+
+
+class SupersededError(Exception):
+    """A piece that had not yet been read has since left the file; take a new snapshot."""
+
+
+class Snapshot:
+    """Numbers pages and writers as `reference` does: in order of enrolment, from 0."""
+
+    def __init__(self, database: Database, method: Method) -> None:
+        self._database = database
+        self._method = method
+        self._pages: NDArray[np.intp] | None = None
+        self._reference: Reference | None = None
+        with database.reading() as sql:
+            check_method(database, sql, method)
+            self.revision = catalogue.revision(sql)
+            self.writers = catalogue.writer_names(sql)
+            if names := _model_names(sql):
+                self._reference = Reference(method, _StoredModel(self, names))
+            else:
+                self._pages = _read_pages(sql)
+        self.has_unsaved_model = False
+        self.is_empty = self._pages is not None and not len(self._pages)
+
+    @property
+    def reference(self) -> Reference:
+        """The stored model, or else one fitted now. No lock is held while it is fitted."""
+        if self._reference is None:
+            ids = self._page_rows()[:, 1]
+            known = np.unique(ids[ids >= 0])
+            if len(known) != len(self.writers):
+                raise self._database.error("is damaged: its pages and writers disagree")
+            writers = np.where(ids >= 0, np.searchsorted(known, ids), -1)
+            self._reference = Reference.fit(self._method, self.descriptions(), writers)
+            self.has_unsaved_model = True
+        return self._reference
+
+    def store(self) -> None:
+        """Keep the model for later queries, unless the gallery has changed since the snapshot."""
+        rows = [(name, __version__, *pack(array)) for name, array in self.reference.arrays.items()]
+        self.has_unsaved_model = False  # one try is enough
+        with self._database.writing() as sql:
+            if catalogue.revision(sql) == self.revision and not _model_names(sql):
+                sql.execute("DELETE FROM model")
+                sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    @cached_property
+    def writer_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.writers)}
+
+    def descriptions(self) -> Sequence[Description]:
+        return _StoredDescriptions(self._database, self.revision, self._page_rows()[:, 0])
+
+    def pages(self, numbers: NDArray[np.intp]) -> list[EnrolledPage]:
+        ids = self._page_rows()[numbers, 0].tolist()
+        with self._database.reading() as sql:
+            found = [catalogue.find_pages(sql, "pages.id = ?", id_).get(id_) for id_ in ids]
+            if None in found:
+                raise _absence(sql, self.revision)
+        return [page for page in found if page is not None]
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._database.reading() as sql:
+            if catalogue.revision(sql) != self.revision:
+                raise SupersededError
+            yield sql
+
+    def _page_rows(self) -> NDArray[np.intp]:
+        if self._pages is None:
+            with self.reading() as sql:
+                self._pages = _read_pages(sql)
+        return self._pages
+
+
+def _read_pages(sql: sqlite3.Connection) -> NDArray[np.intp]:
+    """Each page's id and its writer's, or -1."""
+    rows = sql.execute("SELECT id, CAST(ifnull(writer, -1) AS INTEGER) FROM pages ORDER BY id")
+    return np.fromiter((typed(row, int, int) for row in rows), np.dtype((np.intp, 2)))
+
+
+def _model_names(sql: sqlite3.Connection) -> list[str]:
+    """Another version's model counts as none: what its arrays mean is that version's affair."""
+    rows = sql.execute("SELECT name FROM model WHERE fitted_by = ?", (__version__,))
+    return [typed(row, str)[0] for row in rows]
+
+
+def _absence(sql: sqlite3.Connection, revision: int) -> Exception:
+    if catalogue.revision(sql) == revision:
+        return DamageError("part of a page's record is missing")
+    return SupersededError()
+
+
+class _StoredModel(Mapping[str, NDArray[Any]]):
+    def __init__(self, snapshot: Snapshot, names: list[str]) -> None:
+        self._snapshot = snapshot
+        self._arrays: dict[str, NDArray[Any] | None] = dict.fromkeys(names)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        array = self._arrays[name]
+        if array is None:
+            with self._snapshot.reading() as sql:
+                query = f"SELECT {_ARRAY} FROM model WHERE name = ? AND fitted_by = ?"
+                row = sql.execute(query, (name, __version__)).fetchone()
+                if row is None and not _model_names(sql):
+                    raise SupersededError
+                array = self._arrays[name] = unpack(*typed(row))
+        return array
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._arrays
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+
+class _StoredDescriptions(Sequence[Description]):
+    """A description never changes and its id is never reused, so later enrolments do no harm."""
+
+    def __init__(self, database: Database, revision: int, ids: NDArray[np.intp]) -> None:
+        self._database = database
+        self._revision = revision
+        self._ids = ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @overload
+    def __getitem__(self, index: int) -> Description: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Description]: ...
+    def __getitem__(self, index: int | slice) -> Description | Sequence[Description]:
+        if isinstance(index, slice):
+            return _StoredDescriptions(self._database, self._revision, self._ids[index])
+        return self._read([int(self._ids[index])])[0]
+
+    def __iter__(self) -> Iterator[Description]:
+        for start in range(0, len(self), _PAGES_A_READ):
+            yield from self._read(self._ids[start : start + _PAGES_A_READ].tolist())
+
+    def _read(self, ids: list[int]) -> list[Description]:
+        query = f"SELECT {_ARRAY} FROM descriptions WHERE id = ?"
+        with self._database.reading() as sql:
+            rows = [sql.execute(query, (id_,)).fetchone() for id_ in ids]
+            if None in rows:
+                raise _absence(sql, self._revision)
+            return [unpack(*row) for row in rows]

@@ -1,0 +1,62 @@
+"""What callers pass: pages, their writers, and how to read them."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, TypeAlias, TypedDict
+
+from hwfast.batch import Journal, Source
+from hwfast.errors import LabelError
+from hwfast.scans import LabelledScan, ReadOptions, Scan, label_scans
+
+Sources: TypeAlias = Source | Iterable[Source]
+"""One or several of: a file, a folder, an array, a Pillow image, a `Page`, a `LabelledScan`."""
+
+Writers: TypeAlias = str | Iterable[str | int | None] | None
+"""A writer for each source, or one for them all. Numbers become their text."""
+
+
+class BatchOptions(TypedDict, total=False):
+    """Passed on to `hwfast.batch.describe_pages`."""
+
+    jobs: int | None
+    read: ReadOptions | None
+    scheduler: Any
+    digests: bool
+    journal: Journal | None
+
+
+def each_source(sources: Sources) -> Iterable[Source]:
+    shape: tuple[int, ...] = getattr(sources, "shape", ())
+    is_image = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
+    if is_image or isinstance(sources, str | bytes | LabelledScan | Scan):
+        return [sources]
+    return sources if isinstance(sources, Iterable) else [sources]
+
+
+def writer_name(writer: object) -> str:
+    if not isinstance(writer, str | Integral):
+        raise TypeError(f"a writer is a name or a whole number, not {writer!r}")
+    if not str(writer).strip():
+        raise LabelError("a writer's name cannot be empty")
+    return str(writer)
+
+
+def label_sources(sources: Sources, writers: Writers) -> list[tuple[int, Source, str | None]]:
+    """Give each source's index, the source and its writer.
+
+    With no `writers`, a folder gives its scans, each labelled by the subfolder that it is in.
+    """
+    listed = list(each_source(sources))
+    labelled: list[tuple[int, Source, object]] = []
+    if writers is None:
+        for index, source in enumerate(listed):
+            for scan in label_scans(source) if isinstance(source, str | os.PathLike) else [source]:
+                writer = scan.writer if isinstance(scan, LabelledScan) else None
+                labelled.append((index, scan, writer))
+    else:
+        names = [writers] * len(listed) if isinstance(writers, str | Integral) else list(writers)
+        if len(names) != len(listed):
+            raise ValueError(f"{len(names)} writers were given for {len(listed)} sources")
+        labelled.extend(zip(range(len(listed)), listed, names, strict=True))
+    return [(i, scan, None if name is None else writer_name(name)) for i, scan, name in labelled]
