@@ -1,33 +1,158 @@
 #include "handwriting/clean_strays.hpp"
 
-#include "handwriting/clean_survey.hpp"
-#include "kernels/label.hpp"
+#include <array>
+#include <span>
+#include <utility>
+
+#include "handwriting/clean_print.hpp"
 
 namespace hwfast::cleaning {
+namespace {
 
-bool erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
-  const int pen = measure_pen(ink);
-  const LabelledRuns labelled = label_runs(ink);
-  std::vector<std::int64_t> areas(labelled.count);
-  std::vector<std::uint8_t> is_firm(labelled.count, firm.height() == 0);
-  const auto each_run = [&](auto visit) {
-    for (int y = 0; y < ink.height(); ++y) {
-      for (int i = labelled.runs.row_starts[y]; i < labelled.runs.row_starts[y + 1]; ++i) {
-        visit(y, labelled.runs.all[i], labelled.component[i]);
-      }
+// No writing is smaller, even at 100 dpi.
+constexpr int least_letter_extent = 8;
+
+template <class Visit>
+void for_each_run(const LabelledRuns& labelled, Visit visit) {
+  const Runs& runs = labelled.runs;
+  for (int y = 0; y < runs.height(); ++y) {
+    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
+      visit(y, runs.all[i], labelled.component[i]);
     }
-  };
-  each_run([&](int y, Run run, int mark) {
-    areas[mark] += run.length();
-    for (int x = run.begin; x < run.end && !is_firm[mark]; ++x) is_firm[mark] = firm.at(y, x);
+  }
+}
+
+std::vector<Mark> measure_marks(const LabelledRuns& labelled, const Bitmap& firm) {
+  std::vector<Mark> marks;
+  marks.reserve(labelled.count);
+  for (const Component& component : measure_components(labelled)) {
+    marks.push_back({component, 0, firm.height() == 0});
+  }
+  for (const int mark : labelled.component) ++marks[mark].runs;
+  if (firm.height() == 0) return marks;
+  for_each_run(labelled, [&](int y, Run run, int mark) {
+    bool& is_firm = marks[mark].is_firm;
+    for (int x = run.begin; !is_firm && x < run.end; ++x) is_firm = firm.at(y, x);
   });
-  each_run([&](int y, Run run, int mark) {
-    if (is_firm[mark] && 4 * areas[mark] > pen * pen) return;
-    if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
+  return marks;
+}
+
+// A border lies along a side of the scan. Writing that a crop has cut only crosses it.
+void drop_borders(std::span<Mark> marks, const LabelledRuns& labelled, int width) {
+  constexpr int least_extent = 300;
+  const int height = labelled.runs.height();
+  const auto may_be_border = [&](const Mark& mark) {
+    const Box box = mark.box;
+    return mark.extent() >= least_extent &&
+           (box.top == 0 || box.left == 0 || box.bottom == height || box.right == width);
+  };
+  if (std::ranges::none_of(marks, may_be_border)) return;
+  std::vector<int> contacts(marks.size());
+  for_each_run(labelled, [&](int y, Run run, int mark) {
+    contacts[mark] += y == 0 || y == height - 1 ? run.length() : run.begin == 0 || run.end == width;
+  });
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (may_be_border(marks[i]) && contacts[i] >= std::max(least_extent, marks[i].extent()) / 3) {
+      marks[i].is_kept = false;
+    }
+  }
+}
+
+// The page's edge, a fold or a cord: a single line down a good part of the scan.
+void drop_creases(std::span<Mark> marks, int height) {
+  for (Mark& mark : marks) {
+    const int length = mark.box.height();
+    if (length >= std::max(300, height / 4) && length >= 12 * mark.box.width())
+      mark.is_kept = false;
+  }
+}
+
+// The median of a measure over the firm marks, in which neither specks nor blots count for much.
+template <class Measure>
+float usual(std::span<const Mark> marks, Measure measure) {
+  std::vector<std::pair<float, std::int64_t>> weighted;
+  std::int64_t total = 0;
+  for (const Mark& mark : marks) {
+    if (!mark.is_kept || !mark.is_firm || mark.extent() < least_letter_extent) continue;
+    total += weighted.emplace_back(measure(mark), std::min(mark.area, 12 * mark.runs)).second;
+  }
+  std::ranges::sort(weighted);
+  for (const auto& [value, weight] : weighted) {
+    if ((total -= 2 * weight) <= 0) return value;
+  }
+  return 0;
+}
+
+// What the writing on this page is like.
+struct Hand {
+  explicit Hand(std::span<const Mark> marks)
+      : run(usual(marks, [](const Mark& mark) { return mark.mean_run(); })),
+        height(usual(marks, [](const Mark& mark) { return mark.box.height(); })) {}
+
+  bool is_speck(const Mark& mark) const { return mark.area * 10 <= run * run; }
+
+  bool is_dot(const Mark& mark) const {
+    return mark.extent() < std::max<float>(least_letter_extent, 2.5F * run);
+  }
+
+  bool is_blot(const Mark& mark) const {
+    return mark.mean_run() >= 5 * run && mark.area >= 5 * run * mark.box.width();
+  }
+
+  // One line, or little more, that is far taller or wider than a word.
+  bool is_streak(const Mark& mark) const {
+    const int rows = mark.box.height(), columns = mark.box.width();
+    if (mark.extent() < 40 * run) return false;
+    const float lines = mark.area / (run * (rows + columns));
+    if (rows >= 8 * height) return lines <= 2 || mark.runs <= 2.2F * rows;
+    return columns >= 15 * height && lines <= 1;
+  }
+
+  float run, height;
+};
+
+// Faint marks are hairlines and light dots where they are few, and show-through where many.
+bool has_show_through(std::span<const Mark> marks) {
+  std::array<std::int64_t, 2> area_by_firmness{};
+  for (const Mark& mark : marks) area_by_firmness[mark.is_firm] += mark.is_kept ? mark.area : 0;
+  return 40 * area_by_firmness[false] > area_by_firmness[true];
+}
+
+// Dots and faint marks are writing only near other writing.
+void drop_strays(std::span<Mark> marks, const Bitmap& ink) {
+  const Hand hand(marks);
+  const bool drops_faint = has_show_through(marks);
+  const int reach = static_cast<int>(std::max(hand.height, 6 * hand.run));
+  Zone near_writing(ink, std::max(8, reach / 3));
+  const auto stands_alone = [&](const Mark& mark) { return mark.is_firm && !hand.is_dot(mark); };
+  for (Mark& mark : marks) {
+    if (hand.is_speck(mark) || hand.is_blot(mark) || hand.is_streak(mark) ||
+        (drops_faint && !mark.is_firm)) {
+      mark.is_kept = false;
+    }
+    if (mark.is_kept && stands_alone(mark)) near_writing.add(mark.box, reach, reach);
+  }
+  for (Mark& mark : marks) {
+    if (!stands_alone(mark) && !near_writing.holds(mark.box)) mark.is_kept = false;
+  }
+}
+
+}  // namespace
+
+void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
+  const LabelledRuns labelled = label_runs(ink);
+  std::vector<Mark> marks = measure_marks(labelled, firm);
+  drop_borders(marks, labelled, ink.width());
+  drop_creases(marks, ink.height());
+  drop_print(marks, ink);
+  drop_strays(marks, ink);
+  if (std::ranges::all_of(marks, &Mark::is_kept)) return;
+  if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
+  for_each_run(labelled, [&](int y, Run run, int mark) {
+    if (marks[mark].is_kept) return;
     ink.fill(y, run.begin, run.end, false);
     removed.fill(y, run.begin, run.end);
   });
-  return removed.height() > 0;
 }
 
 }  // namespace hwfast::cleaning

@@ -1,15 +1,12 @@
-// Finds the connected marks that are no writing: show-through, specks, borders and blots.
+// Finds the connected marks that are no writing: borders, blots, streaks, show-through and specks.
 #pragma once
-
-#include <cstdint>
-#include <vector>
 
 #include "kernels/bitmap.hpp"
 
 namespace hwfast::cleaning {
 
-// Erases them, and machine print. `firm` may be empty: then no mark is too faint.
-// Returns whether there were any.
-bool erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed);
+// Moves them, and machine print, from `ink` to `removed`, which may start out empty (0 x 0).
+// If `firm` is empty, no mark is too faint.
+void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed);
 
 }  // namespace hwfast::cleaning

@@ -1,0 +1,47 @@
+// The connected marks of a page, as the last steps of cleaning see them.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/components.hpp"
+
+namespace hwfast::cleaning {
+
+struct Mark : Component {
+  std::int64_t runs = 0;
+  bool is_firm = false;
+  bool is_kept = true;
+
+  int extent() const { return std::max(box.height(), box.width()); }
+  // About one and a half times the width of its strokes.
+  float mean_run() const { return static_cast<float>(area) / runs; }
+};
+
+// A region of the page made of boxes, kept at a coarse grain.
+class Zone {
+ public:
+  Zone(const Bitmap& page, int grain)
+      : grain_(grain), cells_(page.height() / grain + 1, page.width() / grain + 1) {}
+
+  void add(Box box, int row_margin, int column_margin) {
+    const int left = std::max(0, box.left - column_margin) / grain_;
+    const int right = std::min(cells_.width(), (box.right + column_margin) / grain_ + 1);
+    const int bottom = std::min(cells_.height(), (box.bottom + row_margin) / grain_ + 1);
+    for (int y = std::max(0, box.top - row_margin) / grain_; y < bottom; ++y) {
+      cells_.fill(y, left, right);
+    }
+  }
+
+  bool holds(Box box) const {
+    return cells_.at(box.top / grain_, box.left / grain_) &&
+           cells_.at(box.bottom / grain_, box.right / grain_);
+  }
+
+ private:
+  int grain_;
+  Bitmap cells_;
+};
+
+}  // namespace hwfast::cleaning
