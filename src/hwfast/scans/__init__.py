@@ -4,7 +4,7 @@ from hwfast.scans.finding import find_scans
 from hwfast.scans.grey import to_grey
 from hwfast.scans.labels import LabelledScan, label_scans
 from hwfast.scans.options import MAX_PIXELS, Crop, PageSelection, ReadOptions
-from hwfast.scans.reading import Scan, ScanFile, read_scan, read_scans
+from hwfast.scans.reading import Scan, ScanFile, cropped, read_scan, read_scans
 
 __all__ = [
     "MAX_PIXELS",
@@ -14,6 +14,7 @@ __all__ = [
     "ReadOptions",
     "Scan",
     "ScanFile",
+    "cropped",
     "find_scans",
     "label_scans",
     "read_scan",

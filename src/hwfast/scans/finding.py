@@ -25,7 +25,8 @@ def find_scans(paths: PathName | Iterable[PathName]) -> list[str]:
 
 
 def as_paths(paths: PathName | Iterable[PathName]) -> list[str]:
-    return list(map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [os.fspath(path) for path in several]
 
 
 def walk(path: str, parents: tuple[str, ...] = ()) -> Iterator[str]:

@@ -1,11 +1,103 @@
-"""Whatever a decoder or a caller has, as 8-bit grey."""
+"""Whatever a decoder or a caller has, as upright 8-bit grey."""
+
+import sys
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+
+from hwfast._core.scans import luma, transposed
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Grey: TypeAlias = NDArray[np.uint8]
+
+ORIENTATION_TAG = 274
+_DEPTHS = (8, 10, 12, 14, 16)
 
 
-def to_grey(image: object) -> NDArray[np.uint8]:
-    """Turn an array or a Pillow image into C-ordered grey pixels."""
-    picture = image if isinstance(image, Image.Image) else Image.fromarray(np.asarray(image))
-    return np.asarray(picture.convert("L"))
+def to_grey(image: object) -> Grey:
+    """Turn an array or a Pillow image into C-ordered grey pixels, 0 black and 255 white.
+
+    An array is (height, width), or has a last axis of grey, grey and alpha, RGB or RGBA. Its
+    values run from 0 to 1, to 255, or to a higher power of two.
+    """
+    pillow = sys.modules.get("PIL.Image")
+    if pillow is not None and isinstance(image, pillow.Image):
+        return _from_pillow(image)
+    pixels = np.asarray(image)
+    if pixels.dtype.kind not in "buif":
+        raise TypeError(f"a page is a path, an image or an array of numbers, not {image!r:.60}")
+    if not (pixels.ndim == 2 or (pixels.ndim == 3 and 1 <= pixels.shape[2] <= 4)):
+        raise ValueError(f"a page is (height, width) with up to 4 channels, not {pixels.shape}")
+    if pixels.dtype == np.uint8 and pixels[:1].max(initial=0) <= 1 and pixels.max(initial=0) == 1:
+        pixels = pixels.view(np.bool_)
+    return contiguous(flatten(pixels))
+
+
+def flatten(pixels: NDArray[Any]) -> Grey:
+    """Reduce samples of any depth to 8 bits, and a last axis of channels to grey."""
+    if pixels.ndim == 2:
+        return _eight_bits(pixels)
+    if pixels.shape[2] == 1:
+        return _eight_bits(pixels[..., 0])
+    if pixels.dtype != np.uint8 and pixels.shape[2] != 3:  # alpha has a range of its own
+        pixels = np.dstack([_eight_bits(pixels[..., :-1]), _eight_bits(pixels[..., -1])])
+    pixels = _eight_bits(pixels)
+    grey = luma(pixels, 255)
+    if pixels.shape[2] != 3 and grey.min(initial=255) > 192:
+        alpha = pixels[..., -1]
+        if 2 * np.count_nonzero(alpha) < alpha.size:  # light strokes on a clear sheet
+            return luma(pixels, 0)
+    return grey
+
+
+def upright(grey: Grey, orientation: object) -> Grey:
+    """A view of the pixels as an EXIF orientation, 1 to 8, says to show them."""
+    if orientation in (5, 6, 7, 8):
+        grey = grey.T
+    down = -1 if orientation in (3, 4, 7, 8) else 1
+    across = -1 if orientation in (2, 3, 6, 7) else 1
+    return grey[::down, ::across]
+
+
+def contiguous(view: Grey) -> Grey:
+    """The pixels in C order, copied only if they are not."""
+    if not view.flags.c_contiguous and abs(view.strides[0]) == 1:
+        return transposed(view.T)
+    return np.ascontiguousarray(view)
+
+
+def _eight_bits(samples: NDArray[Any]) -> Grey:
+    if samples.dtype == np.uint8:
+        return samples
+    if samples.dtype == np.bool_:
+        bits = np.not_equal(samples.view(np.uint8), 0).view(np.uint8)  # Pillow's True is 255
+        return np.negative(bits, out=bits)
+    low, high = float(samples.min(initial=0)), float(samples.max(initial=0))
+    if not np.isfinite(high - low):
+        raise ValueError("the pixels hold NaN or infinity")
+    # Scanners keep 10 to 14 bits in 16-bit files, so the values tell the depth.
+    depth = next((depth for depth in _DEPTHS if high < 2**depth), int(high).bit_length())
+    if samples.dtype.kind != "f" and low == 0 and high > 1:
+        grey = np.empty(samples.shape, np.uint8)
+        np.right_shift(samples, depth - 8, out=grey, casting="unsafe")
+        return grey
+    white = 1.0 if high < 2 else 2.0**depth - 1  # resampling overshoots 1 a little
+    levels = np.subtract(samples, low, dtype=np.float32)
+    levels *= 255 / (max(white, high) - low)
+    np.rint(levels, out=levels)
+    return levels.astype(np.uint8)
+
+
+def _from_pillow(image: "Image") -> Grey:
+    image.load()  # turns a TIFF upright, and drops its tag
+    orientation = image.getexif().get(ORIENTATION_TAG)
+    if image.mode == "LAB":
+        image = image.getchannel("L")
+    elif image.mode[0] not in "IF" and image.mode not in ("L", "LA", "RGBA"):
+        image = image.convert("RGBA" if image.has_transparency_data else "L")
+    elif image.mode == "L" and image.has_transparency_data:
+        image = image.convert("LA")
+    return contiguous(upright(flatten(np.asarray(image)), orientation))

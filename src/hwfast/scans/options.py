@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from operator import index
 from typing import NamedTuple, Self
 
+from hwfast.errors import UnreadableScanError
+
 MAX_PIXELS = 300_000_000
 
 
@@ -19,7 +21,7 @@ class Crop(NamedTuple):
 
     @classmethod
     def parse(cls, edges: str | Sequence[float]) -> Self:
-        """Check four numbers, or text such as "0.2,0,1,1", "20%,0,100%,100%" or "600,0,900,2480"."""
+        """Check four numbers, or text: "0.2,0,1,1", "20%,0,100%,100%" or "600,0,900,2480"."""
         parts = edges.split(",") if isinstance(edges, str) else [str(edge) for edge in edges]
         try:
             crop = cls(*(float(part.replace("%", "e-2")) for part in parts))
@@ -57,6 +59,7 @@ class PageSelection:
             if not span or span.start < 1 or not part.strip("-"):
                 raise ValueError(f"pages {pages!r} is not like 2- or 1,3-5, counted from 1")
             self._spans.append(span)
+        self.first = min(span.start for span in self._spans)
 
     def __contains__(self, page: int) -> bool:
         return any(page in span for span in self._spans)
@@ -86,6 +89,14 @@ class ReadOptions:
 
     def selects(self, page: int) -> bool:
         return self.pages is None or page in self.pages
+
+    def check_size(self, height: int, width: int) -> None:
+        """Refuse a page that is over the limit. Decoders call this before they allocate."""
+        if self.max_pixels is not None and height * width > self.max_pixels:
+            raise UnreadableScanError(
+                f"too large: {width} x {height} pixels is over the limit of "
+                f"{self.max_pixels / 1e6:g} megapixels; see --max-megapixels or max_pixels"
+            )
 
     def __repr__(self) -> str:
         crop, pages = self.crop and tuple(self.crop), self.pages and str(self.pages)

@@ -1,53 +1,157 @@
-"""Opens a scan and reads its pages."""
+"""Opens a scan and reads its pages. Each decoder is imported when its format first turns up."""
 
+import mmap
 import os
+import stat
+import struct
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from contextlib import contextmanager
+from importlib import import_module
+from typing import NamedTuple, Protocol, Self
 
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
-
-from hwfast.errors import UnreadableScanError
-from hwfast.scans.grey import to_grey
+from hwfast.errors import PageError, UnreadableScanError
+from hwfast.scans.finding import PathName
+from hwfast.scans.formats import format_of
+from hwfast.scans.grey import Grey, contiguous
 from hwfast.scans.options import ReadOptions
+from hwfast.scans.tags import Content
+
+_LARGEST_READ = 16 << 20
+"""Larger files are mapped, so that one page or a header costs only its own bytes."""
 
 
 class Scan(NamedTuple):
     """One upright page as C-ordered grey pixels, and where it came from."""
 
-    grey: NDArray[np.uint8]
+    grey: Grey
     file: str | None = None
     page: int = 1
     origin: tuple[int, int] = (0, 0)
     """The (row, column) of the whole page at which a cropped `grey` starts."""
 
 
+class _Pages(Protocol):
+    count: int
+
+    def decode(self, index: int) -> Grey: ...
+    def close(self) -> None: ...
+
+
+class _OnePage:
+    count = 1
+
+    def __init__(self, decoder: str, content: Content, read: ReadOptions) -> None:
+        self._decode = import_module(f"hwfast.scans.{decoder}").decode
+        self._content = content
+        self._read = read
+
+    def decode(self, index: int) -> Grey:
+        grey: Grey = self._decode(self._content, self._read)
+        return grey
+
+    def close(self) -> None:
+        pass
+
+
 class ScanFile:
-    def __init__(self, path: str | os.PathLike[str], read: ReadOptions | None = None) -> None:
+    """An open scan, for one thread. Whatever is wrong with it raises UnreadableScanError."""
+
+    def __init__(self, path: PathName, read: ReadOptions | None = None) -> None:
         self.file = os.fspath(path)
-        self.page_count = 1
+        self._read = read or ReadOptions()
+        self._format = "file"
+        with self._reporting(1):
+            self._content = _load(self.file)
+            self._format = format_of(self._content)
+            self._pages = self._open()
+        self.page_count = self._pages.count
+
+    def selected_pages(self) -> list[int]:
+        return list(filter(self._read.selects, range(1, self.page_count + 1)))
 
     def read(self, page: int) -> Scan:
-        try:
-            with Image.open(self.file) as image:
-                return Scan(to_grey(image), self.file, page)
-        except OSError as error:
-            raise UnreadableScanError(str(error), self.file, page) from error
+        """Read one page, counted from 1."""
+        with self._reporting(page):
+            if not 1 <= page <= self.page_count:
+                raise UnreadableScanError(f"no such page: the file has {self.page_count}")
+            grey = self._pages.decode(page - 1)
+            if isinstance(self._content, mmap.mmap):
+                self._content.madvise(mmap.MADV_DONTNEED)
+            return cropped(Scan(grey, self.file, page), self._read)
+
+    def close(self) -> None:
+        self._pages.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        pass
+        self.close()
+
+    def _open(self) -> _Pages:
+        if self._format == "TIFF":
+            from hwfast.scans.tiff import TiffPages
+
+            return TiffPages(self._content, self._read)
+        if self._format == "PDF":
+            from hwfast.scans.pdf import PdfPages
+
+            return PdfPages(self.file, self._content, self._read)
+        decoder = self._format.lower() if self._format in ("PNG", "JPEG") else "pillow"
+        return _OnePage(decoder, self._content, self._read)
+
+    @contextmanager
+    def _reporting(self, page: int) -> Iterator[None]:
+        try:
+            yield
+        except ImportError:
+            raise
+        except Exception as error:  # each decoder has exceptions of its own
+            raise UnreadableScanError(self._cause_of(error), self.file, page) from error
+
+    def _cause_of(self, error: Exception) -> str:
+        if isinstance(error, PageError):
+            return error.cause
+        if isinstance(error, MemoryError):
+            return "there is not enough memory to read it"
+        if isinstance(error, OSError) and error.strerror:
+            return error.strerror.lower()
+        detail = "" if isinstance(error, EOFError | struct.error) else f" ({error})"
+        return f"the {self._format} is damaged or cut short{detail}"
 
 
-def read_scan(path: str | os.PathLike[str], page: int = 1, read: ReadOptions | None = None) -> Scan:
+def read_scan(path: PathName, page: int = 1, read: ReadOptions | None = None) -> Scan:
     """Read one page of a file, counted from 1."""
     with ScanFile(path, read) as scans:
         return scans.read(page)
 
 
-def read_scans(path: str | os.PathLike[str], read: ReadOptions | None = None) -> Iterator[Scan]:
+def read_scans(path: PathName, read: ReadOptions | None = None) -> Iterator[Scan]:
     """Read a file's selected pages, one at a time."""
-    yield read_scan(path, 1, read)
+    with ScanFile(path, read) as scans:
+        yield from map(scans.read, scans.selected_pages())
+
+
+def cropped(scan: Scan, read: ReadOptions) -> Scan:
+    """The part of the scan that `read` asks for, in C order."""
+    if read.crop is None:
+        return scan._replace(grey=contiguous(scan.grey))
+    height, width = scan.grey.shape
+    top, left, bottom, right = read.crop.box(height, width)
+    if top == bottom or left == right:
+        cause = f"the crop holds none of the page's {width} x {height} pixels"
+        raise UnreadableScanError(cause, scan.file, scan.page)
+    origin = scan.origin[0] + top, scan.origin[1] + left
+    return scan._replace(grey=contiguous(scan.grey[top:bottom, left:right]), origin=origin)
+
+
+def _load(file: str) -> Content:
+    status = os.stat(file)  # noqa: PTH116
+    if stat.S_ISDIR(status.st_mode):
+        os.scandir(file).close()  # raises if a search had to leave this folder out
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableScanError("not a regular file")
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+        if status.st_size <= _LARGEST_READ:
+            return stream.readall()
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
