@@ -14,9 +14,23 @@ using namespace cleaning;
 
 CleanedPage keep_handwriting(Bitmap marks, const Bitmap& firm) {
   CleanedPage page{std::move(marks), Bitmap()};
-  page.removed = erase_rules(page.ink, measure_pen(page.ink));
+  page.removed = erase_rules(page.ink, firm);
   erase_strays(page.ink, firm, page.removed);
   return page;
+}
+
+CleanedPage clean_grey(GreyView grey, bool light_ink) {
+  const int pen = measure_pen(grey, light_ink);
+  const Paper paper(grey, light_ink, pen);
+  const float darkness = paper.pen_darkness();
+  Thresholded marks = threshold(grey, paper, pen, darkness);
+  CleanedPage page = keep_handwriting(std::move(marks.all), marks.firm);
+
+  // Black print, rules or borders may have passed for the pen, beside which pencil is too faint.
+  const float writing_darkness = paper.pen_darkness(marks.firm, page.removed);
+  if (writing_darkness == 0 || writing_darkness > 0.7F * darkness) return page;
+  marks = threshold(grey, paper, pen, writing_darkness);
+  return keep_handwriting(std::move(marks.all), marks.firm);
 }
 
 }  // namespace
@@ -27,10 +41,7 @@ CleanedPage clean(GreyView grey) {
   if (auto marks = split_two_tones(grey, light_ink)) {
     return keep_handwriting(std::move(*marks), Bitmap());
   }
-  const int pen = measure_pen(grey, light_ink);
-  const Paper paper(grey, light_ink, pen);
-  Marks marks = threshold(grey, paper, pen, paper.pen_darkness());
-  return keep_handwriting(std::move(marks.all), marks.firm);
+  return clean_grey(grey, light_ink);
 }
 
 }  // namespace hwfast

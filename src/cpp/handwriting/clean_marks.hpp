@@ -34,12 +34,12 @@ class Zone {
     }
   }
 
-  bool holds(Box box) const {
-    return cells_.at(box.top / grain_, box.left / grain_) &&
-           cells_.at(box.bottom / grain_, box.right / grain_);
-  }
+  bool holds(Box box) const { return has(box.top, box.left) && has(box.bottom, box.right); }
+  bool meets(Box box) const { return has(box.top, box.left) || has(box.bottom, box.right); }
 
  private:
+  bool has(int y, int x) const { return cells_.at(y / grain_, x / grain_); }
+
   int grain_;
   Bitmap cells_;
 };

@@ -65,8 +65,9 @@ bool erase_if_bare(Sheet& sheet, const Band& band, int place) {
   const Run span = band.spans[place];
   const Run section =
       sheet.section(along, (span.begin + span.end) / 2, (span.length() + 1) / 2, band.thickest);
-  if (section.length() > band.thickest || section.begin < span.begin - 1 ||
-      section.end > span.end + 1) {
+  const int slack = std::max(1, band.thickest / 3);
+  if (section.length() > band.thickest || section.begin < span.begin - slack ||
+      section.end > span.end + slack) {
     return false;
   }
   sheet.fill(along, section, false);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "simd/level.hpp"
@@ -47,14 +48,17 @@ CellGrid filter(const CellGrid& grid, int radius, Pick pick) {
   return out;
 }
 
-// Not zero in the cells that hold a set pixel, and in their neighbours.
-CellGrid cells_near(const Bitmap& pixels) {
-  CellGrid cells(cells_in(pixels.height()), cells_in(pixels.width()));
-  const int columns = cells.columns;
-  for (int y = 0; y < pixels.height(); ++y) {
-    const auto* __restrict bytes = reinterpret_cast<const std::uint8_t*>(pixels.row(y));
-    std::uint8_t* __restrict row = cells.row(y / cell_side);
-    for (int x = 0; x < columns; ++x) row[x] |= bytes[x];
+// Not zero in the cells that hold a pixel set in both bitmaps, and in their neighbours.
+CellGrid cells_near_both(const Bitmap& one, const Bitmap& other) {
+  CellGrid cells(cells_in(one.height()), cells_in(one.width()));
+  const int words = one.words_per_row();
+  std::vector<Word> band(words);
+  for (int y = 0; y < one.height(); ++y) {
+    const Word *a = one.row(y), *b = other.row(y);
+    for (int i = 0; i < words; ++i) band[i] |= a[i] & b[i];
+    if ((y + 1) % cell_side != 0 && y + 1 < one.height()) continue;
+    std::memcpy(cells.row(y / cell_side), band.data(), cells.columns);  // A byte is a cell's width.
+    std::ranges::fill(band, 0);
   }
   return filter(cells, 1, lighter);
 }
@@ -89,10 +93,10 @@ float Paper::depth_of(float darkness, int level) {
   return darkness * std::max(level, dimmest);
 }
 
-float Paper::pen_darkness(const Bitmap& ignored) const {
+float Paper::pen_darkness(const Bitmap& firm, const Bitmap& removed) const {
   std::array<float, 256> darkness_per_depth;
   for (int paper = 0; paper < 256; ++paper) darkness_per_depth[paper] = 255 / depth_of(1, paper);
-  const CellGrid skipped = cells_near(ignored);
+  const CellGrid skipped = cells_near_both(removed, firm);
   const int least_depth = std::max(4, static_cast<int>(least_grains * grain));
   Weights weights{};
   // A sample of the rows is enough, and varies less than the pen does.

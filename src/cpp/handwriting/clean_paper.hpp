@@ -29,8 +29,9 @@ struct Paper {
   // that a mark takes, so a shadow leaves it the same.
   static float depth_of(float darkness, int level);
 
-  // The usual darkness of a stroke's core, away from the pixels set in `ignored`; 0 with no marks.
-  float pen_darkness(const Bitmap& ignored = Bitmap()) const;
+  // The usual darkness of a stroke's core; 0 if there are no marks. Pixels that are both `firm` and
+  // `removed` have no say, nor have those next to them.
+  float pen_darkness(const Bitmap& firm = Bitmap(), const Bitmap& removed = Bitmap()) const;
 
   std::uint8_t flip;
   CellGrid level;

@@ -12,9 +12,9 @@ namespace hwfast::cleaning {
 namespace {
 
 struct Sizes {
-  Sizes(const Bitmap& ink, int pen_width)
-      : pen(pen_width),
-        step(std::max(3, pen)),
+  explicit Sizes(const Bitmap& ink)
+      : pen(measure_pen(ink)),
+        step(Tracker::step_for(pen)),
         thickest(std::max(12, 3 * pen)),
         shortest(std::max(
             {120, 40 * pen,
@@ -68,7 +68,18 @@ int length_in_the_open(const Sheet& sheet, const Track& track, const Sizes& size
   return total;
 }
 
-bool is_rule(const Sheet& sheet, const Track& track, const Sizes& sizes) {
+// Whether most of the line is finer or lighter than the pen would have drawn it.
+bool is_unlike_pen(const Sheet& sheet, const Track& track, const Bitmap& firm, int pen) {
+  const auto unlike = std::ranges::count_if(track, [&](const Sighting& sighting) {
+    const auto [begin, end] = sighting.section;
+    const auto [row, column] = sheet.point(sighting.along, (begin + end) / 2);
+    return 5 * (end - begin) <= 3 * pen || (firm.height() > 0 && !firm.at(row, column));
+  });
+  return 3 * unlike >= 2 * std::ssize(track);
+}
+
+// The shorter a line is, the more it must show that it is no headline, baseline or long stroke.
+bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const Sizes& sizes) {
   if (track.size() < 16) return false;
   const int length = track.back().along - track.front().along;
   const bool spans_sheet = length >= sheet.length() - 4 * sizes.step && length >= 30 * sizes.pen;
@@ -78,16 +89,20 @@ bool is_rule(const Sheet& sheet, const Track& track, const Sizes& sizes) {
   if (unbroken >= 4 * sizes.shortest) return true;
   const bool is_straight = wobble(track) < 0.4 + sizes.pen / 50.0;
   if (is_straight && spans_sheet && unbroken >= 2 * sizes.shortest) return true;
-  if (!is_straight && length < 3 * sizes.shortest) return false;
-  return length_in_the_open(sheet, track, sizes) >= std::min(sizes.shortest, length) / 2;
+  const bool is_long = length >= 3 * sizes.shortest;
+  if (!is_straight && !is_long) return false;
+  if (length >= 2 * sizes.shortest && is_unlike_pen(sheet, track, firm, sizes.pen)) return true;
+  const bool is_whole = 5 * unbroken >= 4 * length;
+  return length_in_the_open(sheet, track, sizes) >=
+         std::min(sizes.shortest, length) / (is_long || is_whole ? 2 : 1);
 }
 
 // Tries the thin sections on a few cuts across the sheet. A rule that is found is rubbed out of
 // `unruled`, a copy made on first need, so that it is not found again.
 std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direction direction,
-                              const Sizes& sizes) {
+                              const Bitmap& firm, const Sizes& sizes) {
   Sheet sheet(unruled ? *unruled : ink, direction);
-  Tracker tracker(sheet, sizes.step, sizes.shortest);
+  Tracker tracker(sheet, sizes.pen, sizes.shortest);
   std::vector<Track> rules;
   const int spacing = std::max(1, std::min(sizes.shortest / 2, sheet.length() / 4));
   for (int along = spacing / 4; along < sheet.length(); along += spacing) {
@@ -97,7 +112,7 @@ std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direc
       across = section.end;
       if (section.length() > sizes.thickest) continue;
       Track track = tracker.follow(along, section);
-      if (!is_rule(sheet, track, sizes)) continue;
+      if (!is_rule(sheet, track, firm, sizes)) continue;
       if (!unruled) sheet = Sheet(unruled.emplace(ink), direction);
       erase_bare_rule(sheet, track);
       rules.push_back(std::move(track));
@@ -108,11 +123,11 @@ std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direc
 
 }  // namespace
 
-Bitmap erase_rules(Bitmap& ink, int pen) {
-  const Sizes sizes(ink, pen);
+Bitmap erase_rules(Bitmap& ink, const Bitmap& firm) {
+  const Sizes sizes(ink);
   std::optional<Bitmap> unruled;
-  const auto level = find_rules(ink, unruled, Direction::level, sizes);
-  const auto upright = find_rules(ink, unruled, Direction::upright, sizes);
+  const auto level = find_rules(ink, unruled, Direction::level, firm, sizes);
+  const auto upright = find_rules(ink, unruled, Direction::upright, firm, sizes);
   if (!unruled) return Bitmap();
 
   // The rules had their say in the first measure of the pen.

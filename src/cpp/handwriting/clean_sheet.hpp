@@ -23,6 +23,10 @@ class Sheet {
   int length() const { return length_; }
   int breadth() const { return breadth_; }
 
+  Point point(int along, int across) const {
+    return bits_along_ == 1 ? Point{across, along} : Point{along, across};
+  }
+
   // `along` must lie on the sheet. Beyond its sides is paper.
   bool at(int along, int across) const {
     if (across < 0 || across >= breadth_) return false;

@@ -91,8 +91,17 @@ struct Hand {
 
   bool is_speck(const Mark& mark) const { return mark.area * 10 <= run * run; }
 
-  bool is_dot(const Mark& mark) const {
-    return mark.extent() < std::max<float>(least_letter_extent, 2.5F * run);
+  bool may_be_dust(const Mark& mark) const { return mark.area * 3 <= run * run; }
+
+  // More than a dot or one straight stroke, which dirt and the edges of the sheet leave too.
+  bool has_shape(const Mark& mark) const {
+    const int breadth = std::min(mark.box.height(), mark.box.width());
+    return mark.is_firm && mark.extent() >= std::max<float>(least_letter_extent, 2 * run) &&
+           breadth >= std::max(1.5F * run, mark.extent() / 12.F) && !is_solid(mark);
+  }
+
+  bool is_solid(const Mark& mark) const {
+    return mark.runs < 1.1F * mark.box.height() && mark.mean_run() >= 2.5F * run;
   }
 
   bool is_blot(const Mark& mark) const {
@@ -118,22 +127,30 @@ bool has_show_through(std::span<const Mark> marks) {
   return 40 * area_by_firmness[false] > area_by_firmness[true];
 }
 
-// Dots and faint marks are writing only near other writing.
+// Marks with no shape are writing only near some that has one.
 void drop_strays(std::span<Mark> marks, const Bitmap& ink) {
   const Hand hand(marks);
   const bool drops_faint = has_show_through(marks);
   const int reach = static_cast<int>(std::max(hand.height, 6 * hand.run));
   Zone near_writing(ink, std::max(8, reach / 3));
-  const auto stands_alone = [&](const Mark& mark) { return mark.is_firm && !hand.is_dot(mark); };
+  int shaped = 0, far_dust = 0;
   for (Mark& mark : marks) {
-    if (hand.is_speck(mark) || hand.is_blot(mark) || hand.is_streak(mark) ||
-        (drops_faint && !mark.is_firm)) {
+    if (hand.is_blot(mark) || hand.is_streak(mark) || (drops_faint && !mark.is_firm)) {
       mark.is_kept = false;
     }
-    if (mark.is_kept && stands_alone(mark)) near_writing.add(mark.box, reach, reach);
+    if (!mark.is_kept || !hand.has_shape(mark)) continue;
+    near_writing.add(mark.box, reach, 2 * reach);
+    ++shaped;
   }
   for (Mark& mark : marks) {
-    if (!stands_alone(mark) && !near_writing.holds(mark.box)) mark.is_kept = false;
+    if (!mark.is_kept || near_writing.meets(mark.box)) continue;
+    mark.is_kept = false;
+    far_dust += hand.may_be_dust(mark);
+  }
+  // Dust that lies all over the margins lies between the letters too.
+  const bool is_dusty = far_dust >= std::max(30, shaped / 4);
+  for (Mark& mark : marks) {
+    if (is_dusty ? hand.may_be_dust(mark) : hand.is_speck(mark)) mark.is_kept = false;
   }
 }
 

@@ -75,8 +75,8 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink) {
   return marks;
 }
 
-Marks threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
-  Marks marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width)};
+Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
+  Thresholded marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width)};
   const LevelsByPaper levels = choose_levels(paper.grain, pen_darkness);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};

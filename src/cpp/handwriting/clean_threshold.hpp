@@ -10,13 +10,13 @@ namespace hwfast::cleaning {
 // The marks of a scan that has two tones at most; nothing if it has more.
 std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink);
 
-struct Marks {
+struct Thresholded {
   Bitmap all;
   // The pixels nearly as dark as the pen. A mark with none is show-through or a stain.
   Bitmap firm;
 };
 
 // Cuts each stroke at half its own depth, so that its width does not depend on its darkness.
-Marks threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness);
+Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness);
 
 }  // namespace hwfast::cleaning

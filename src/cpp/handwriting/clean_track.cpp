@@ -22,7 +22,9 @@ bool is_clear_beside(const Sheet& sheet, int along, Run section) {
 // A Kalman filter over the line's middle and slope.
 struct Tracker::Course {
   int along;
-  float middle, thickness, slope = 0;
+  float middle, thickness;
+  float roughness;  // Of its edges: a pixel, or more in an enlarged scan. Doubts are in this unit.
+  float slope = 0;
   float middle_doubt = middle_noise, shared_doubt = 0, slope_doubt = first_slope_doubt;
   float credit = first_credit;
 
@@ -35,7 +37,7 @@ struct Tracker::Course {
   }
 
   float leeway() const {
-    return std::min(0.7F + thickness / 12 + 1.5F * std::sqrt(middle_doubt), 4.F);
+    return roughness * std::min(0.7F + thickness / 12 + 1.5F * std::sqrt(middle_doubt), 4.F);
   }
   float thickness_leeway() const { return 1.2F + thickness / 6; }
 
@@ -50,10 +52,11 @@ struct Tracker::Course {
   }
 };
 
-Tracker::Tracker(const Sheet& sheet, int step, int longest_gap)
+Tracker::Tracker(const Sheet& sheet, int pen, int longest_gap)
     : sheet_(sheet),
-      step_(step),
-      most_credit_(std::max(credit_to_go_on, gap_cost * longest_gap / step)),
+      pen_(pen),
+      step_(step_for(pen)),
+      most_credit_(std::max(credit_to_go_on, gap_cost * longest_gap / step_)),
       steps_left_(std::int64_t{sheet.length()} * sheet.breadth() / 8 + 10'000) {}
 
 // Returns the course at the end of the line: the last sighting that it reached in good credit.
@@ -61,7 +64,7 @@ Tracker::Tracker(const Sheet& sheet, int step, int longest_gap)
 Tracker::Course Tracker::advance(Course course, int step, Track* track) {
   Course end = course;
   std::size_t sightings_to_end = 0;
-  int seen_in_a_row = 0;
+  int seen_in_a_row = 0, missed_in_a_row = 0;
   bool after_gap = false;
   while (course.credit > 0 && --steps_left_ > 0) {
     course.move(step);
@@ -77,7 +80,8 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track) {
     if (!is_bare) {
       const bool is_covered = section.begin < course.middle && course.middle < section.end;
       course.credit -= is_covered ? covered_cost : gap_cost;
-      after_gap |= section.length() == 0;
+      missed_in_a_row = section.length() == 0 ? missed_in_a_row + 1 : 0;
+      after_gap |= missed_in_a_row >= 2;
       seen_in_a_row = 0;
       continue;
     }
@@ -85,6 +89,7 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track) {
     course.credit = std::min(course.credit + seen_reward, most_credit_);
     if (track != nullptr) track->push_back({course.along, section, after_gap});
     after_gap = false;
+    missed_in_a_row = 0;
     if (++seen_in_a_row >= 8 || course.credit >= end.credit - 2) {
       end = course;
       sightings_to_end = track != nullptr ? track->size() : 0;
@@ -95,7 +100,9 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track) {
 }
 
 Track Tracker::follow(int along, Run section) {
-  const Course start{along, middle_of(section), static_cast<float>(section.length())};
+  const auto thickness = static_cast<float>(section.length());
+  const float roughness = std::max(1.F, std::min(pen_ / 5.F, thickness / 3));
+  const Course start{along, middle_of(section), thickness, roughness};
   const Course ahead = advance(start, step_, nullptr);
   if (ahead.credit < credit_to_go_on) return {};
   // Only now are slope and thickness known, so the line is walked again from its other end.

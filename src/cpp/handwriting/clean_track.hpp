@@ -12,7 +12,7 @@ namespace hwfast::cleaning {
 struct Sighting {
   int along;
   Run section;
-  bool after_gap;  // The line was missing somewhere since the last sighting.
+  bool after_gap;  // Since the last sighting, the line was missing for two steps or more.
 };
 
 // Sightings in rising order.
@@ -20,8 +20,10 @@ using Track = std::vector<Sighting>;
 
 class Tracker {
  public:
-  // Looks every `step` pixels. A line that has proved itself may go missing for `longest_gap`.
-  Tracker(const Sheet& sheet, int step, int longest_gap);
+  // A line that has proved itself may go missing for `longest_gap` pixels.
+  Tracker(const Sheet& sheet, int pen, int longest_gap);
+
+  static int step_for(int pen) { return std::max(3, pen); }
 
   // The line through a section. Empty if it soon bends or ends, as a pen stroke does.
   Track follow(int along, Run section);
@@ -31,7 +33,7 @@ class Tracker {
   Course advance(Course course, int step, Track* track);
 
   const Sheet& sheet_;
-  int step_;
+  int pen_, step_;
   float most_credit_;
   // Keeps the time linear on any picture, however often its lines are followed.
   std::int64_t steps_left_;
