@@ -5,8 +5,10 @@
 // read one pixel, or one word, beyond any side and find paper.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "kernels/image.hpp"
@@ -35,6 +37,15 @@ class Bitmap {
   // Inks or clears the columns [begin, end) of a row.
   void fill(int y, int begin, int end, bool ink = true);
 
+  // Pixel by pixel, with a bitmap of the same size. `-=` clears the other's ink.
+  Bitmap& operator&=(const Bitmap& other);
+  Bitmap& operator|=(const Bitmap& other);
+  Bitmap& operator-=(const Bitmap& other);
+  bool operator==(const Bitmap& other) const = default;
+
+  // For vector code. The width is in pixels and the stride in words.
+  ImageView<const Word> view() const { return {row(0), height_, width_, stride()}; }
+
  private:
   // Spare words at both ends, so that a whole vector can be read at any word.
   static constexpr int margin = 8;
@@ -43,10 +54,31 @@ class Bitmap {
   std::vector<Word> words_;
 };
 
+// The 57 or more bits that start at a position, which may be negative, in a row of words.
+inline Word bits_at(const Word* words, std::ptrdiff_t position) {
+  static_assert(std::endian::native == std::endian::little);
+  Word bits;
+  std::memcpy(&bits, reinterpret_cast<const char*>(words) + (position >> 3), sizeof bits);
+  return bits >> (position & 7);
+}
+
+// Throws std::invalid_argument for an image that the kernels cannot index: one with 2^31 pixels
+// or more, or with a side over 2^24.
+void check_image_size(std::int64_t height, std::int64_t width);
+
 // Ink where a pixel lies in [low, high]: by default, wherever it is not zero.
 Bitmap pack(GreyView image, std::uint8_t low = 1, std::uint8_t high = 255);
 
 // Writes 1 for ink and 0 for paper into an image of the same size.
 void unpack(const Bitmap& ink, ImageView<std::uint8_t> out);
+
+// The box must lie within the image, here and in `count_ink`.
+Bitmap crop(const Bitmap& ink, Box box);
+
+std::int64_t count_ink(const Bitmap& ink, Box box);
+std::int64_t count_ink(const Bitmap& ink);
+
+// Rows become columns.
+Bitmap transposed(const Bitmap& ink);
 
 }  // namespace hwfast

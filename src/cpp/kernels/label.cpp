@@ -34,4 +34,15 @@ LabelledRuns label_runs(const Bitmap& ink, Connectivity connectivity) {
   return labelled;
 }
 
+void paint_labels(const LabelledRuns& labelled, ImageView<std::int32_t> out) {
+  const auto& [runs, row_starts] = labelled.runs;
+  for (int y = 0; y < out.height; ++y) {
+    std::int32_t* row = out.row(y);
+    std::fill_n(row, out.width, 0);
+    for (int i = row_starts[y]; i < row_starts[y + 1]; ++i) {
+      std::fill(row + runs[i].begin, row + runs[i].end, labelled.component[i] + 1);
+    }
+  }
+}
+
 }  // namespace hwfast

@@ -19,4 +19,7 @@ struct LabelledRuns {
 
 LabelledRuns label_runs(const Bitmap& ink, Connectivity connectivity = Connectivity::eight);
 
+// Fills an image of the ink's size with 0 for paper and the component, from 1, for ink.
+void paint_labels(const LabelledRuns& labelled, ImageView<std::int32_t> out);
+
 }  // namespace hwfast

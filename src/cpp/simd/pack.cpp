@@ -1,34 +1,62 @@
 #include "simd/pack.hpp"
 
-#include "simd/vector.hpp"
+#include "simd/bits.hpp"
 
 namespace hwfast::simd {
 namespace {
 
 void in_range(const std::uint8_t* bytes, int width, std::uint8_t low, std::uint8_t high,
-              std::uint64_t* words) {
+              Word* words) {
   const std::uint8_t span = high - low;
   const auto word_at = [&](const std::uint8_t* from) {
-    std::uint64_t word = 0;
+    Word word = 0;
     for (int i = 0; i < 64; i += vector_bytes) {
-      word |= std::uint64_t{bits_of(load<U8s>(from + i) - low <= span)} << i;
+      word |= Word{bits_of(load<U8s>(from + i) - low <= span)} << i;
     }
     return word;
   };
-  for (int i = 0; i < width / 64; ++i) words[i] = word_at(bytes + 64 * i);
-  if (const int rest = width % 64; rest != 0) {
-    std::uint8_t tail[64] = {};
-    std::memcpy(tail, bytes + width - rest, rest);
-    words[width / 64] = word_at(tail) & ((std::uint64_t{1} << rest) - 1);
+  const int whole = width / 64, rest = width % 64;
+  for (int i = 0; i < whole; ++i) words[i] = word_at(bytes + 64 * i);
+  if (rest == 0) return;
+  if (whole > 0) {
+    words[whole] = word_at(bytes + width - 64) >> (64 - rest);
+  } else {
+    std::uint8_t padded[64] = {};
+    std::memcpy(padded, bytes, width);
+    words[0] = word_at(padded) & last_word_mask(width);
   }
 }
 
-void unpack(const std::uint64_t* words, int width, std::uint8_t* bytes) {
-  for (int x = 0; x < width; ++x) bytes[x] = (words[x / 64] >> (x % 64)) & 1;
+void unpack(const Word* words, int width, std::uint8_t* bytes) {
+  write_row(bytes, width, [&](int i, std::uint8_t* to) {
+    const Word word = words[i];
+    for (int x = 0; x < 64; x += vector_bytes) store(to + x, byte_mask(word >> x) & 1);
+  });
+}
+
+void copy(const Word* from, int first, int width, Word* to) {
+  const int count = words_for(width), shift = first % 64;
+  from += first / 64;
+  int i = 0;
+  for (; i + lanes<U64s> <= count; i += lanes<U64s>) store(to + i, shifted<U64s>(from + i, shift));
+  for (; i < count; ++i) to[i] = shifted<Word>(from + i, shift);
+  if (count > 0) to[count - 1] &= last_word_mask(width);
+}
+
+std::int64_t count(BitView ink, Box box) {
+  const int first = box.left / 64, last = (box.right - 1) / 64;
+  const Word before = ~(~Word{0} << box.left % 64), after = ~last_word_mask(box.right);
+  std::int64_t total = 0;
+  for (int y = box.top; y < box.bottom; ++y) {
+    const Word* words = row_of(ink, y);
+    for (int i = first; i <= last; ++i) total += count_bits(words[i]);
+    total -= count_bits(words[first] & before) + count_bits(words[last] & after);
+  }
+  return total;
 }
 
 }  // namespace
 
-const Pack Pack::HWFAST_LEVEL{simd::in_range, simd::unpack};
+const Pack Pack::HWFAST_LEVEL{simd::in_range, simd::unpack, simd::copy, simd::count};
 
 }  // namespace hwfast::simd

@@ -1,7 +1,9 @@
-// Turns one row of bytes into bits and back.
+// Turns rows of bytes into bits and back, and copies and counts bits.
 #pragma once
 
 #include <cstdint>
+
+#include "kernels/image.hpp"
 
 namespace hwfast::simd {
 
@@ -11,6 +13,10 @@ struct Pack {
                    std::uint64_t* words);
   // Writes 0 or 1 for each of `width` bits.
   void (*unpack)(const std::uint64_t* words, int width, std::uint8_t* bytes);
+  // Copies `width` bits, from bit `first` on, to the start of `to`. Reads one word further.
+  void (*copy)(const std::uint64_t* from, int first, int width, std::uint64_t* to);
+  // The set bits in a box that is at least one column wide.
+  std::int64_t (*count)(ImageView<const std::uint64_t> ink, Box box);
 
   static const Pack baseline, avx2;
 };

@@ -58,5 +58,46 @@ inline std::uint32_t bits_of(I8s mask) {
 #endif
 }
 
+// The same for a comparison of 16-bit lanes.
+inline std::uint32_t bits_of(I16s mask) {
+#if defined(__AVX2__)
+  const auto whole = reinterpret_cast<__m256i>(mask);
+  return _mm_movemask_epi8(
+      _mm_packs_epi16(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+#elif defined(__x86_64__)
+  return _mm_movemask_epi8(_mm_packs_epi16(reinterpret_cast<__m128i>(mask), _mm_setzero_si128()));
+#else
+  const U64s halves = (reinterpret_cast<U64s>(mask) & 0x0008000400020001) * 0x0001000100010001;
+  return (halves[0] >> 48) | (halves[1] >> 48 << 4);
+#endif
+}
+
+// The reverse of `bits_of`: a byte of ones for each of the lowest bits that is set.
+inline I8s byte_mask(std::uint32_t bits) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101, own_bit = 0x8040201008040201;
+#ifdef __AVX2__
+  const U64s source{0, each_byte, 2 * each_byte, 3 * each_byte};
+  const auto copies = reinterpret_cast<U64s>(
+      _mm256_shuffle_epi8(_mm256_set1_epi32(bits), reinterpret_cast<__m256i>(source)));
+#else
+  const U64s copies{(bits & 255) * each_byte, (bits >> 8 & 255) * each_byte};
+#endif
+  return reinterpret_cast<U8s>(copies & own_bit) == reinterpret_cast<U8s>(U64s{} + own_bit);
+}
+
+// The top bit of each word, the first lane lowest.
+inline std::uint32_t top_bits(U64s words) {
+#if defined(__AVX2__)
+  return _mm256_movemask_pd(reinterpret_cast<__m256d>(words));
+#elif defined(__x86_64__)
+  return _mm_movemask_pd(reinterpret_cast<__m128d>(words));
+#else
+  return (words[0] >> 63) | (words[1] >> 63 << 1);
+#endif
+}
+
+// One bit for each word that is not zero.
+inline std::uint32_t nonzero_lanes(U64s words) { return top_bits(words | -words); }
+
 }  // namespace
 }  // namespace hwfast::simd

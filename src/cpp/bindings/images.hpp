@@ -1,0 +1,66 @@
+// Takes an image from whatever Python object holds it, and gives results back in kind.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bindings/arrays.hpp"
+#include "kernels/bitmap.hpp"
+
+namespace hwfast::bindings {
+
+// A grey image: uint8, with any strides.
+class GreyArgument {
+ public:
+  explicit GreyArgument(const py::object& image);
+  GreyView view() const;
+
+ private:
+  py::array bytes_;
+};
+
+// Ink: a Bitmap, or a bool or integer image with any strides.
+class InkArgument {
+ public:
+  explicit InkArgument(const py::object& image);
+
+  int height() const { return height_; }
+  int width() const { return width_; }
+  bool is_packed() const { return packed_ != nullptr; }
+
+  // Calls `work(bitmap)` with the GIL released. An array's bitmap may be moved from.
+  template <class Work>
+  auto run(Work work) const {
+    return without_gil([&] { return is_packed() ? work(*packed_) : work(pack_bytes()); });
+  }
+
+ private:
+  Bitmap pack_bytes() const;
+
+  const Bitmap* packed_ = nullptr;
+  py::object bytes_;
+  // Of the transposed image if it is stored by columns.
+  GreyView view_{};
+  bool by_columns_ = false;
+  int height_, width_;
+};
+
+template <class Pixel>
+struct NewImage {
+  NewImage(int height, int width)
+      : array({height, width}), view{array.mutable_data(), height, width, width} {}
+
+  Array<Pixel> array;
+  ImageView<Pixel> view;
+};
+
+// A new bool array, which `fill(view)` fills with 0 and 1.
+template <class Fill>
+py::object new_mask(int height, int width, Fill fill) {
+  NewImage<bool> mask(height, width);
+  fill(ImageView<std::uint8_t>{reinterpret_cast<std::uint8_t*>(mask.view.pixels), height, width,
+                               width});
+  return std::move(mask.array);
+}
+
+}  // namespace hwfast::bindings
