@@ -1,22 +1,14 @@
 #include "handwriting/clean_mend.hpp"
 
 #include <algorithm>
-#include <cmath>
+
 #include <span>
 
 namespace hwfast::cleaning {
 namespace {
 
-int rounded(float value) { return static_cast<int>(std::floor(value + 0.5F)); }
-
-// The pixels that a rule covers: a span across the sheet for each place from `first` on.
-struct Band {
-  int first;
-  std::vector<Run> spans;
-  int thickest;  // Anything thicker holds some writing.
-
-  int size() const { return static_cast<int>(spans.size()); }
-};
+// For values from -64 on. std::floor is a library call on the baseline x86-64.
+int rounded(float value) { return static_cast<int>(value + 64.5F) - 64; }
 
 int thickest_bare_section(const Track& rule) {
   std::vector<int> lengths;
@@ -45,16 +37,20 @@ Band band_of(const Sheet& sheet, const Track& rule) {
   }
   // A rule goes on a little beyond its last sighting.
   const int overhang = 3 * thickest + 12;
-  Band band{std::max(0, rule.front().along - overhang), {}, thickest};
+  Band band{std::max(0, rule.front().along - overhang), {}, thickest, {}};
   const int last = std::min(sheet.length() - 1, rule.back().along + overhang);
-  auto next = knots.begin() + 1;
-  for (int along = band.first; along <= last; ++along) {
-    while (next->along < along && next + 1 < knots.end()) ++next;
-    const Knot &from = next[-1], &to = *next;
-    const float share = (along - from.along) / (to.along - from.along);
-    const int begin = rounded(from.begin + share * (to.begin - from.begin));
-    const int end = rounded(from.end + share * (to.end - from.end));
-    band.spans.push_back({begin, std::max(end, begin + 1)});
+  band.spans.resize(last + 1 - band.first);
+  int along = band.first;
+  for (auto to = knots.begin() + 1; to < knots.end(); ++to) {
+    const Knot from = to[-1];
+    const float begin_slope = (to->begin - from.begin) / (to->along - from.along);
+    const float end_slope = (to->end - from.end) / (to->along - from.along);
+    const int stop = to + 1 == knots.end() ? last : static_cast<int>(to->along);
+    for (; along <= stop; ++along) {
+      const int begin = rounded(from.begin + (along - from.along) * begin_slope);
+      const int end = rounded(from.end + (along - from.along) * end_slope);
+      band.spans[along - band.first] = {begin, std::max(end, begin + 1)};
+    }
   }
   return band;
 }
@@ -86,8 +82,8 @@ struct Edge {
   std::vector<int> heights;
   std::vector<Contact> contacts = {};
 
-  void find_contacts() {
-    for (int place = 0; place < std::ssize(heights); ++place) {
+  void find_contacts(std::span<const int> touched) {
+    for (const int place : touched) {
       if (heights[place] == 0) continue;
       if (place == 0 || heights[place - 1] == 0) contacts.push_back({{place, place}});
       ++contacts.back().places.end;
@@ -184,15 +180,18 @@ class Mender {
 
 }  // namespace
 
-void erase_bare_rule(Sheet& sheet, const Track& rule) {
-  const Band band = band_of(sheet, rule);
-  for (int place = 0; place < band.size(); ++place) erase_if_bare(sheet, band, place);
+Band erase_bare_rule(Sheet& sheet, const Track& rule) {
+  Band band = band_of(sheet, rule);
+  for (int place = 0; place < band.size(); ++place) {
+    if (!erase_if_bare(sheet, band, place)) band.touched.push_back(place);
+  }
+  return band;
 }
 
-void erase_rule(Sheet& sheet, const Track& rule, int pen) {
-  const Band band = band_of(sheet, rule);
+void mend_strokes(Sheet& sheet, const Band& band, int pen) {
   Edge before{true, std::vector<int>(band.size())}, after{false, before.heights};
-  for (int place = 0; place < band.size(); ++place) {
+  for (const int place : band.touched) {
+    // What touched it may have been another rule.
     if (erase_if_bare(sheet, band, place)) continue;
     const int along = band.first + place;
     const Run span = band.spans[place];
@@ -200,8 +199,8 @@ void erase_rule(Sheet& sheet, const Track& rule, int pen) {
     after.heights[place] = sheet.count(along, span.end, 1, pen + 1);
     sheet.fill(along, span, false);
   }
-  before.find_contacts();
-  after.find_contacts();
+  before.find_contacts(band.touched);
+  after.find_contacts(band.touched);
   Mender mender(sheet, band, pen);
   mender.join_crossings(before, after);
   mender.fill_out(before);

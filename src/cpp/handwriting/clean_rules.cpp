@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
-#include <utility>
 
 #include "handwriting/clean_mend.hpp"
 #include "handwriting/clean_survey.hpp"
@@ -68,14 +66,21 @@ int length_in_the_open(const Sheet& sheet, const Track& track, const Sizes& size
   return total;
 }
 
-// Whether most of the line is finer or lighter than the pen would have drawn it.
-bool is_unlike_pen(const Sheet& sheet, const Track& track, const Bitmap& firm, int pen) {
-  const auto unlike = std::ranges::count_if(track, [&](const Sighting& sighting) {
-    const auto [begin, end] = sighting.section;
-    const auto [row, column] = sheet.point(sighting.along, (begin + end) / 2);
-    return 5 * (end - begin) <= 3 * pen || (firm.height() > 0 && !firm.at(row, column));
-  });
-  return 3 * unlike >= 2 * std::ssize(track);
+template <class Test>
+bool mostly(const Track& track, Test test) {
+  return 3 * std::ranges::count_if(track, test) >= 2 * std::ssize(track);
+}
+
+bool is_finer_than_pen(const Track& track, int pen) {
+  return mostly(track, [&](const Sighting& one) { return 5 * one.section.length() <= 3 * pen; });
+}
+
+bool is_lighter_than_pen(const Sheet& sheet, const Track& track, const Bitmap& firm) {
+  return firm.height() > 0 && mostly(track, [&](const Sighting& one) {
+           const auto [row, column] =
+               sheet.point(one.along, (one.section.begin + one.section.end) / 2);
+           return !firm.at(row, column);
+         });
 }
 
 // The shorter a line is, the more it must show that it is no headline, baseline or long stroke.
@@ -91,19 +96,20 @@ bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const S
   if (is_straight && spans_sheet && unbroken >= 2 * sizes.shortest) return true;
   const bool is_long = length >= 3 * sizes.shortest;
   if (!is_straight && !is_long) return false;
-  if (length >= 2 * sizes.shortest && is_unlike_pen(sheet, track, firm, sizes.pen)) return true;
+  if (length >= 2 * sizes.shortest && is_lighter_than_pen(sheet, track, firm)) return true;
+  if (2 * unbroken >= 3 * sizes.shortest && is_finer_than_pen(track, sizes.pen)) return true;
   const bool is_whole = 5 * unbroken >= 4 * length;
   return length_in_the_open(sheet, track, sizes) >=
          std::min(sizes.shortest, length) / (is_long || is_whole ? 2 : 1);
 }
 
-// Tries the thin sections on a few cuts across the sheet. A rule that is found is rubbed out of
-// `unruled`, a copy made on first need, so that it is not found again.
-std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direction direction,
-                              const Bitmap& firm, const Sizes& sizes) {
-  Sheet sheet(unruled ? *unruled : ink, direction);
+// Tries the thin sections on a few cuts across the sheet. A rule's bare parts are erased at once,
+// so that it is not found again; `original` gets a copy of the ink before the first.
+std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& firm,
+                             const Sizes& sizes, Bitmap& original) {
+  Sheet sheet(ink, direction);
   Tracker tracker(sheet, sizes.pen, sizes.shortest);
-  std::vector<Track> rules;
+  std::vector<Band> rules;
   const int spacing = std::max(1, std::min(sizes.shortest / 2, sheet.length() / 4));
   for (int along = spacing / 4; along < sheet.length(); along += spacing) {
     for (int across = 0; across < sheet.breadth(); ++across) {
@@ -111,11 +117,10 @@ std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direc
       const Run section{across, across + sheet.count(along, across, 1, sheet.breadth())};
       across = section.end;
       if (section.length() > sizes.thickest) continue;
-      Track track = tracker.follow(along, section);
+      const Track track = tracker.follow(along, section);
       if (!is_rule(sheet, track, firm, sizes)) continue;
-      if (!unruled) sheet = Sheet(unruled.emplace(ink), direction);
-      erase_bare_rule(sheet, track);
-      rules.push_back(std::move(track));
+      if (original.height() == 0) original = ink;
+      rules.push_back(erase_bare_rule(sheet, track));
     }
   }
   return rules;
@@ -125,25 +130,24 @@ std::vector<Track> find_rules(Bitmap& ink, std::optional<Bitmap>& unruled, Direc
 
 Bitmap erase_rules(Bitmap& ink, const Bitmap& firm) {
   const Sizes sizes(ink);
-  std::optional<Bitmap> unruled;
-  const auto level = find_rules(ink, unruled, Direction::level, firm, sizes);
-  const auto upright = find_rules(ink, unruled, Direction::upright, firm, sizes);
-  if (!unruled) return Bitmap();
+  Bitmap marks;
+  const auto level = find_rules(ink, Direction::level, firm, sizes, marks);
+  const auto upright = find_rules(ink, Direction::upright, firm, sizes, marks);
+  if (marks.height() == 0) return marks;
 
-  // The rules had their say in the first measure of the pen.
-  const int writers_pen = measure_pen(*unruled);
-  Bitmap erased = std::move(*unruled = ink);
+  const int pen = measure_pen(ink);  // The rules had a say in the first measure.
   Sheet level_sheet(ink, Direction::level), upright_sheet(ink, Direction::upright);
-  for (const Track& rule : level) erase_rule(level_sheet, rule, writers_pen);
-  for (const Track& rule : upright) erase_rule(upright_sheet, rule, writers_pen);
+  for (const Band& rule : level) mend_strokes(level_sheet, rule, pen);
+  for (const Band& rule : upright) mend_strokes(upright_sheet, rule, pen);
+  const int words = ink.words_per_row();
   for (int y = 0; y < ink.height(); ++y) {
-    for (int i = 0; i < ink.words_per_row(); ++i) {
-      // Mending may not draw where there was no ink.
-      ink.row(y)[i] &= erased.row(y)[i];
-      erased.row(y)[i] ^= ink.row(y)[i];
+    Word *kept = ink.row(y), *erased = marks.row(y);
+    for (int i = 0; i < words; ++i) {
+      kept[i] &= erased[i];  // Mending may not draw where there was no ink.
+      erased[i] ^= kept[i];
     }
   }
-  return erased;
+  return marks;
 }
 
 }  // namespace hwfast::cleaning

@@ -29,7 +29,7 @@ class Sheet {
 
   // `along` must lie on the sheet. Beyond its sides is paper.
   bool at(int along, int across) const {
-    if (across < 0 || across >= breadth_) return false;
+    if (static_cast<unsigned>(across) >= static_cast<unsigned>(breadth_)) return false;
     const std::size_t bit = bit_at(along, across);
     return ((words_[bit / word_bits] >> (bit % word_bits)) & 1) != 0;
   }

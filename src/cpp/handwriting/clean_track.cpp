@@ -61,12 +61,12 @@ Tracker::Tracker(const Sheet& sheet, int pen, int longest_gap)
 
 // Returns the course at the end of the line: the last sighting that it reached in good credit.
 // Later ones are strokes that happen to lie in its way.
-Tracker::Course Tracker::advance(Course course, int step, Track* track) {
+Tracker::Course Tracker::advance(Course course, int step, Track* track, float enough_credit) {
   Course end = course;
   std::size_t sightings_to_end = 0;
   int seen_in_a_row = 0, missed_in_a_row = 0;
   bool after_gap = false;
-  while (course.credit > 0 && --steps_left_ > 0) {
+  while (course.credit > 0 && course.credit < enough_credit && --steps_left_ > 0) {
     course.move(step);
     if (course.along < 0 || course.along >= sheet_.length()) break;
     const float leeway = course.leeway(), thickest = course.thickness + course.thickness_leeway();
@@ -103,9 +103,9 @@ Track Tracker::follow(int along, Run section) {
   const auto thickness = static_cast<float>(section.length());
   const float roughness = std::max(1.F, std::min(pen_ / 5.F, thickness / 3));
   const Course start{along, middle_of(section), thickness, roughness};
-  const Course ahead = advance(start, step_, nullptr);
+  const Course ahead = advance(start, step_, nullptr, most_credit_);
   if (ahead.credit < credit_to_go_on) return {};
-  // Only now are slope and thickness known, so the line is walked again from its other end.
+  // Only now are slope and thickness known, so the line is walked back to its start, and recorded.
   Course behind = advance(ahead, -step_, nullptr);
   behind.move(-step_);
   Track track;

@@ -1,6 +1,7 @@
 // Follows a thin, nearly straight line through gaps and through the strokes that cross it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -30,7 +31,7 @@ class Tracker {
 
  private:
   struct Course;
-  Course advance(Course course, int step, Track* track);
+  Course advance(Course course, int step, Track* track, float enough_credit = HUGE_VALF);
 
   const Sheet& sheet_;
   int pen_, step_;

@@ -100,11 +100,46 @@ struct Patch {
   alignas(vector_bytes) std::uint8_t rows[tile_height + 2 * top_margin][width];
 };
 
-void copy_patch(const GreyView& grey, std::uint8_t flip, const Tile& tile, Patch& patch) {
+// The pixels that a patch is made from: its own and one more to each side.
+struct Source {
+  Source(const GreyView& grey, const Tile& tile) {
+    const int top = tile.top - tile.reach - 1, rows = tile_height + 2 * tile.reach + 2;
+    const int left = tile.left - Patch::side_margin - 1;
+    if (top >= 0 && top + rows <= grey.height && left >= 0 && left + width <= grey.width) {
+      origin = grey.pixels + tile.top * grey.stride + tile.left;
+      stride = grey.stride;
+      // Rows this far apart are more streams than the CPU follows by itself.
+      const int ahead = lesser(3 * tile_width, grey.width - 1 - tile.left);
+      for (int y = -tile.reach; y <= tile_height + tile.reach; ++y) {
+        __builtin_prefetch(origin + y * stride + ahead);
+      }
+      return;
+    }
+    const int begin = within(left, grey.width), count = lesser(left + width, grey.width) - begin;
+    for (int y = 0; y < rows; ++y) {
+      const std::uint8_t* row = grey.pixels + within(top + y, grey.height) * grey.stride;
+      std::memset(padded[y], row[grey.width - 1], width);
+      std::memset(padded[y], row[0], begin - left);
+      std::memcpy(padded[y] + (begin - left), row + begin, count);
+    }
+    origin = &padded[0][0] + (tile.top - top) * width + (tile.left - left);
+    stride = width;
+  }
+
+  static constexpr int width = Patch::width + 2;
+  const std::uint8_t* origin;
+  std::ptrdiff_t stride;
+  std::uint8_t padded[tile_height + 2 * Patch::top_margin][width];
+};
+
+void copy_patch(const GreyView& grey, std::uint8_t flip, const Tile tile, Patch& patch) {
+  const Source source(grey, tile);
+  const std::uint8_t* origin = source.origin;
+  const std::ptrdiff_t stride = source.stride;
   const int end = tile_height + tile.reach;
   for (int x = -Patch::side_margin; x < tile_width + Patch::side_margin; x += vector_bytes) {
     const auto pixels = [&](int y, int shift) {
-      return pixels_at(grey, tile.top + y, tile.left + x + shift) ^ flip;
+      return load<U8s>(origin + y * stride + x + shift) ^ flip;
     };
     if (!tile.smooth) {
       for (int y = -tile.reach; y < end; ++y) store(patch.at(y, x), pixels(y, 0));
