@@ -17,18 +17,22 @@ constexpr std::int32_t unused = INT32_MAX;
 }  // namespace
 
 // The slack is half a step along every axis for each of two rows, and some for floating point.
-Grid::Grid(Table typical) : origin_(typical.width), slack_(std::sqrt(typical.width) + 0.01) {
+Grid::Grid(Table typical)
+    : origin_(typical.width), slack_(static_cast<int>(std::sqrt(typical.width)) + 3) {
   const auto& routines = simd::use<simd::Nearest>();
   const int count = std::min(typical.height, 64);
   const auto sampled = [&](std::int64_t i) { return typical.row(i * typical.height / count); };
   std::vector<double> sums(typical.width);
-  for (int i = 0; i < count; ++i) routines.add_row(sampled(i), typical.width, sums.data());
+  for (int i = 0; i < count; ++i) routines.add_row(sampled(i), 1, typical.width, sums.data());
   for (int x = 0; x < typical.width; ++x) origin_[x] = sums[x] / count;
-  double spread = 0;
+  double mean = 0, most = 0;
   for (int i = 0; i < count; ++i) {
-    spread += routines.squared_distance(sampled(i), origin_.data(), typical.width) / count;
+    const double square = routines.squared_distance(sampled(i), origin_.data(), typical.width);
+    mean += square / count;
+    most = std::max(most, square);
   }
-  if (spread > 0) scale_ = radius / (4 * std::sqrt(spread));
+  // The ball holds nearly all rows, but does not stretch to an outlier.
+  if (most > 0) scale_ = radius / std::sqrt(std::min(2 * most, 16 * mean));
 }
 
 std::int32_t Grid::round(const float* row, CoarsePair* out) const {
@@ -39,16 +43,20 @@ std::int32_t Grid::round(const float* row, CoarsePair* out) const {
   return routines.round_row(row, origin_.data(), width, factor, out);
 }
 
-std::int64_t Grid::reach(double squared_distance) const {
-  const double steps = std::sqrt(squared_distance) * scale_ + slack_;
-  return static_cast<std::int64_t>(std::min(steps * steps + 1, 1e10));
+bool Grid::inside(std::int32_t length) const {
+  return length < (radius - slack_) * (radius - slack_);
+}
+
+std::int32_t Grid::steps(double squared_distance) const {
+  // Beyond the ball's diameter, one distance is as good as another.
+  return static_cast<std::int32_t>(std::min(std::sqrt(squared_distance) * scale_ + 1, 4 * radius));
 }
 
 Panels::Panels(int count, int pairs)
     : pairs_(pairs),
       lengths_((count + panel_width - 1) / panel_width * panel_width, unused),
       scores_(block_rows * lengths_.size()),
-      places_(count),
+      selected_(count),
       storage_(lengths_.size() * pairs + panel_width),
       start_(-reinterpret_cast<std::uintptr_t>(storage_.data()) % 64 / sizeof(CoarsePair)),
       routines_(simd::use<simd::Nearest>()) {}
@@ -60,15 +68,15 @@ void Panels::set(int i, const CoarsePair* row, std::int32_t length) {
   lengths_[i] = length;
 }
 
-void Panels::score(const CoarsePair* block) {
-  routines_.score_block(block, pairs_, storage_.data() + start_, lengths_.data(),
-                        std::ssize(lengths_), scores_.data(), least_.data());
+void Panels::score(const Block& block) {
+  routines_.score_block(block.data(), pairs_, storage_.data() + start_, lengths_.data(), places(),
+                        scores_.data(), least_.data());
 }
 
-std::span<const std::int32_t> Panels::up_to(int row, std::int64_t limit) {
+std::span<const std::int32_t> Panels::select(const std::int32_t* values, std::int64_t limit) {
   const auto capped = static_cast<std::int32_t>(std::min<std::int64_t>(limit, unused - 1));
-  const int found = routines_.select(scores(row), std::ssize(lengths_), capped, places_.data());
-  return std::span(places_).first(found);
+  const int found = routines_.select(values, places(), capped, selected_.data());
+  return std::span(selected_).first(found);
 }
 
 }  // namespace hwfast

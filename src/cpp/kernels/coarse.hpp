@@ -18,6 +18,7 @@ namespace hwfast {
 using Table = ImageView<const float>;
 using simd::CoarsePair;
 constexpr int block_rows = simd::Nearest::block_rows;
+using Block = std::array<const CoarsePair*, block_rows>;
 
 class Grid {
  public:
@@ -27,19 +28,23 @@ class Grid {
   int pairs() const { return (static_cast<int>(origin_.size()) + 1) / 2; }
   // Returns the squared length of the rounded row.
   std::int32_t round(const float* row, CoarsePair* out) const;
-  // The greatest coarse squared distance between rows that are no further apart than this.
-  std::int64_t reach(double squared_distance) const;
+  // Whether a rounded row of this squared length was certainly in the ball from the start.
+  bool inside(std::int32_t length) const;
+
+  // A true distance in grid steps, rounded up.
+  std::int32_t steps(double squared_distance) const;
+  // Rounding changes the steps between two rows by less than this.
+  std::int32_t slack() const { return slack_; }
 
  private:
   std::vector<float> origin_;
-  double scale_ = 0, slack_;
+  double scale_ = 0;
+  std::int32_t slack_;
 };
 
-// Rows that are scored a block at a time. A whole block can be read from any row.
 class CoarseRows {
  public:
-  CoarseRows(int count, int pairs)
-      : pairs_(pairs), rows_((count + block_rows) * pairs_), lengths_(count) {}
+  CoarseRows(int count, int pairs) : pairs_(pairs), rows_(count * pairs_), lengths_(count) {}
 
   void set(int i, const Grid& grid, const float* values) {
     lengths_[i] = grid.round(values, rows_.data() + i * pairs_);
@@ -59,17 +64,22 @@ class Panels {
  public:
   Panels(int count, int pairs);
 
+  // The count, filled up to whole panels.
+  std::ptrdiff_t places() const { return std::ssize(lengths_); }
+
   void set(int i, const CoarsePair* row, std::int32_t length);
-  void score(const CoarsePair* block);
+  void score(const Block& block);
 
   // These tell of one row of the block that was scored last.
   const std::int32_t* scores(int row) const { return scores_.data() + row * lengths_.size(); }
   std::int32_t least(int row) const { return least_[row]; }
-  std::span<const std::int32_t> up_to(int row, std::int64_t limit);
+
+  // The places, in order, at which `values` do not exceed the limit. Good until the next call.
+  std::span<const std::int32_t> select(const std::int32_t* values, std::int64_t limit);
 
  private:
   int pairs_;
-  std::vector<std::int32_t> lengths_, scores_, places_;
+  std::vector<std::int32_t> lengths_, scores_, selected_;
   std::vector<CoarsePair> storage_;
   // Where the first panel starts in the storage: on a cache line.
   std::size_t start_;

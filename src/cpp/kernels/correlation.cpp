@@ -53,10 +53,10 @@ struct Bundle {
 };
 
 // Lists the patch's inked nibbles in `room`, so that its paper costs nothing.
-Correlation::Patch list_ink(const Bitmap& patches, int patch, std::uint32_t* room) {
+Correlation::Patch list_ink(const Bitmap& patches, int patch, Correlation::Inked* room) {
   int count = 0;
-  each_nibble(patches, patch, [&](Word place, Word value) {
-    room[count] = place * 16 + value;
+  each_nibble(patches, patch, [&](std::uint32_t place, std::uint32_t value) {
+    room[count] = {place * bundle_size, value * 16};
     count += value != 0 ? 1 : 0;
   });
   const double pixels = patches.width(), ink = ink_of(patches, patch);
@@ -73,7 +73,7 @@ void correlate(const Bitmap& a, const Bitmap& b, Take take) {
   // A batch of a's patches passes over each bundle while that is in the cache.
   const int batch_size = std::min(128, a.height());
   const std::ptrdiff_t nibbles = nibble_count(a);
-  std::vector<std::uint32_t> room(batch_size * nibbles);
+  std::vector<Correlation::Inked> room(batch_size * nibbles);
   std::vector<Correlation::Patch> batch(batch_size);
   std::array<float, bundle_size> correlations{};
   const auto with_bundle = simd::use<Correlation>().with_bundle;

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "kernels/nearest.hpp"
+#include "kernels/kmeans_assignment.hpp"
 #include "simd/level.hpp"
 
 namespace hwfast {
@@ -20,17 +20,17 @@ std::vector<int> spread_out(const CoarseRows& samples, int count, int pairs, int
   std::mt19937_64 random(seed);
   std::vector<std::int32_t> gaps(count, INT32_MAX);
   std::vector<std::int64_t> running(count);
-  std::vector<CoarsePair> block(block_rows * pairs);
   std::vector<int> chosen;
   while (std::ssize(chosen) < wanted) {
     std::inclusive_scan(gaps.begin(), gaps.end(), running.begin(), std::plus(), std::int64_t{0});
     std::array<int, block_rows> drawn{};
+    Block block{};
     for (int row = 0; row < block_rows; ++row) {
       const std::int64_t draw = random() % std::max<std::int64_t>(running.back(), 1);
       drawn[row] = std::upper_bound(running.begin(), running.end() - 1, draw) - running.begin();
-      std::copy_n(samples.row(drawn[row]), pairs, block.data() + row * pairs);
+      block[row] = samples.row(drawn[row]);
     }
-    panels.score(block.data());
+    panels.score(block);
     const auto gap_with = [&](int row, int i) {
       return std::min(gaps[i], panels.scores(row)[i] + samples.length(drawn[row]));
     };
@@ -45,83 +45,99 @@ std::vector<int> spread_out(const CoarseRows& samples, int count, int pairs, int
   return chosen;
 }
 
-class Lloyd {
+// The size of each cluster and the sum of its samples.
+class Clusters {
  public:
-  Lloyd(Table samples, const CoarseRows& rounded, const Grid& grid, ImageView<float> centres)
+  Clusters(Table samples, int count)
       : samples_(samples),
-        rounded_(rounded),
-        centres_(centres),
-        search_({centres.pixels, centres.height, centres.width, centres.stride}, grid),
-        matches_(samples.height, {0, 0}),
-        sizes_(centres.height),
-        changed_(centres.height, true) {
-    sizes_[0] = samples.height;
-  }
+        counted_in_(samples.height, -1),
+        sizes_(count),
+        sums_(count * std::ptrdiff_t{samples.width}),
+        changed_(count),
+        rounded_(count) {}
 
-  int centre_of(int sample) const { return matches_[sample].index; }
-  bool settled() const { return std::ranges::count(changed_, true) == 0; }
-
-  void assign() {
+  // Takes in the samples that have changed cluster, and tells whether there were any.
+  bool follow(std::span<const int> assignment) {
+    bool any = false;
     for (int i = 0; i < samples_.height; ++i) {
-      if (i % block_rows == 0) search_.screen(rounded_.row(i));
-      place(i, search_.decide(i % block_rows, samples_.row(i), rounded_.length(i)));
+      if (assignment[i] == counted_in_[i]) continue;
+      if (counted_in_[i] >= 0) count(i, counted_in_[i], -1);
+      counted_in_[i] = assignment[i];
+      count(i, assignment[i], 1);
+      any = true;
+    }
+    return any;
+  }
+
+  void fill_empty(Assignment& assignment) {
+    if (std::ranges::count(sizes_, 0) == 0) return;
+    std::vector<double> gains(samples_.height);
+    for (int i = 0; i < samples_.height; ++i) gains[i] = assignment.squared_distance(i);
+    for (int cluster = 0; cluster < std::ssize(sizes_); ++cluster) {
+      if (sizes_[cluster] > 0) continue;
+      for (int i = 0; i < samples_.height; ++i) gains[i] *= sizes_[counted_in_[i]] > 1 ? 1 : 0;
+      const int furthest = std::ranges::max_element(gains) - gains.begin();
+      if (gains[furthest] == 0) return;
+      assignment.force(furthest, cluster);
+      follow(assignment.centres());
     }
   }
 
-  void fill_empty_clusters() {
-    const auto gain = [&](const Match& match) {
-      return sizes_[match.index] > 1 ? match.squared_distance : 0;
-    };
-    for (int centre = 0; centre < centres_.height; ++centre) {
-      if (sizes_[centre] > 0) continue;
-      const auto furthest = std::ranges::max_element(matches_, {}, gain);
-      if (gain(*furthest) == 0) return;
-      place(furthest - matches_.begin(), {centre, 0});
+  // Calls move(cluster, mean) for each cluster that has changed since the last call.
+  template <class Move>
+  void each_new_mean(Move move) {
+    recount_rounded();
+    std::vector<float> mean(samples_.width);
+    for (int cluster = 0; cluster < std::ssize(sizes_); ++cluster) {
+      if (!changed_[cluster] || sizes_[cluster] == 0) continue;
+      const double* sums = sums_of(cluster);
+      for (int x = 0; x < samples_.width; ++x) mean[x] = sums[x] / sizes_[cluster];
+      move(cluster, mean.data());
+      changed_[cluster] = false;
     }
-  }
-
-  void move_centres() {
-    const auto add_row = simd::use<simd::Nearest>().add_row;
-    const std::ptrdiff_t width = centres_.width;
-    sums_.assign(centres_.height * width, 0);
-    for (int i = 0; i < samples_.height; ++i) {
-      const int centre = centre_of(i);
-      if (changed_[centre]) add_row(samples_.row(i), width, sums_.data() + centre * width);
-    }
-    for (int centre = 0; centre < centres_.height; ++centre) {
-      if (!changed_[centre] || sizes_[centre] == 0) continue;
-      const double* sums = sums_.data() + centre * width;
-      for (int x = 0; x < width; ++x) centres_.row(centre)[x] = sums[x] / sizes_[centre];
-      search_.moved(centre);
-    }
-    changed_.assign(centres_.height, false);
   }
 
  private:
-  void place(int sample, Match match) {
-    if (const int before = centre_of(sample); before != match.index) {
-      --sizes_[before];
-      ++sizes_[match.index];
-      changed_[before] = changed_[match.index] = true;
+  double* sums_of(int cluster) { return sums_.data() + cluster * std::ptrdiff_t{samples_.width}; }
+
+  void add(int sample, int cluster, int sign) {
+    const auto add_row = simd::use<simd::Nearest>().add_row;
+    if (!add_row(samples_.row(sample), sign, samples_.width, sums_of(cluster))) {
+      rounded_[cluster] = true;
     }
-    matches_[sample] = match;
+  }
+
+  void count(int sample, int cluster, int sign) {
+    sizes_[cluster] += sign;
+    changed_[cluster] = true;
+    if (!rounded_[cluster]) add(sample, cluster, sign);
+  }
+
+  // Sums of floats are nearly always exact in a double. One that is not starts afresh, or an
+  // outlier that has left the cluster would leave its rounding error behind.
+  void recount_rounded() {
+    std::vector<bool> afresh(sizes_.size());
+    for (int cluster = 0; cluster < std::ssize(sizes_); ++cluster) {
+      if (!rounded_[cluster] || !changed_[cluster]) continue;
+      afresh[cluster] = true;
+      rounded_[cluster] = false;
+      std::fill_n(sums_of(cluster), samples_.width, 0);
+    }
+    for (int i = 0; i < samples_.height; ++i) {
+      if (afresh[counted_in_[i]]) add(i, counted_in_[i], 1);
+    }
   }
 
   Table samples_;
-  const CoarseRows& rounded_;
-  ImageView<float> centres_;
-  NearestSearch search_;
-  std::vector<Match> matches_;
-  std::vector<int> sizes_;
-  // Clusters that have gained or lost a sample since their centres last moved.
-  std::vector<bool> changed_;
+  std::vector<int> counted_in_, sizes_;
   std::vector<double> sums_;
+  std::vector<bool> changed_, rounded_;
 };
 
 }  // namespace
 
 void kmeans(Table samples, std::optional<std::uint64_t> seed, int max_iterations,
-            ImageView<float> centres, std::span<std::int64_t> assignment) {
+            ImageView<float> centres, std::span<std::int64_t> nearest) {
   const Grid grid(samples);
   CoarseRows rounded(samples.height, grid.pairs());
   for (int i = 0; i < samples.height; ++i) rounded.set(i, grid, samples.row(i));
@@ -131,14 +147,15 @@ void kmeans(Table samples, std::optional<std::uint64_t> seed, int max_iterations
       std::copy_n(samples.row(i), samples.width, centres.row(centre++));
     }
   }
-  Lloyd lloyd(samples, rounded, grid, centres);
-  lloyd.assign();
-  for (int iteration = 0; iteration < max_iterations && !lloyd.settled(); ++iteration) {
-    lloyd.fill_empty_clusters();
-    lloyd.move_centres();
-    lloyd.assign();
+  Assignment assignment(samples, rounded, grid, centres);
+  Clusters clusters(samples, centres.height);
+  assignment.update();
+  for (int done = 0; done < max_iterations && clusters.follow(assignment.centres()); ++done) {
+    clusters.fill_empty(assignment);
+    clusters.each_new_mean([&](int cluster, const float* mean) { assignment.move(cluster, mean); });
+    assignment.update();
   }
-  for (int i = 0; i < samples.height; ++i) assignment[i] = lloyd.centre_of(i);
+  std::ranges::copy(assignment.centres(), nearest.begin());
 }
 
 }  // namespace hwfast

@@ -10,39 +10,43 @@ NearestSearch::NearestSearch(Table prototypes, const Grid& grid)
     : prototypes_(prototypes),
       grid_(grid),
       panels_(prototypes.height, grid.pairs()),
-      rounded_(1, grid.pairs()),
+      rounded_(prototypes.height, grid.pairs()),
       stale_(prototypes.height) {
   std::iota(stale_.begin(), stale_.end(), 0);
 }
 
-void NearestSearch::screen(const CoarsePair* block) {
+void NearestSearch::refresh() {
   for (const int prototype : stale_) {
-    rounded_.set(0, grid_, prototypes_.row(prototype));
-    panels_.set(prototype, rounded_.row(0), rounded_.length(0));
+    rounded_.set(prototype, grid_, prototypes_.row(prototype));
+    panels_.set(prototype, rounded_.row(prototype), rounded_.length(prototype));
   }
   stale_.clear();
-  panels_.score(block);
 }
 
-Match NearestSearch::decide(int row, const float* sample, std::int32_t coarse_length) {
+Match NearestSearch::measure(const float* sample, int prototype) const {
   const auto squared_distance = simd::use<simd::Nearest>().squared_distance;
-  const auto match = [&](int prototype) -> Match {
-    return {prototype, squared_distance(sample, prototypes_.row(prototype), prototypes_.width)};
-  };
-  const int likeliest = panels_.up_to(row, panels_.least(row)).front();
-  Match best = match(likeliest);
-  const auto consider = [&](int prototype) {
-    if (prototype == likeliest) return;
-    const Match other = match(prototype);
+  return {prototype, squared_distance(sample, prototypes_.row(prototype), prototypes_.width)};
+}
+
+Match NearestSearch::nearest_of(const float* sample, std::span<const std::int32_t> others,
+                                Match best) const {
+  for (const int prototype : others) {
+    if (prototype == best.index) continue;
+    const Match other = measure(sample, prototype);
     if (other.squared_distance < best.squared_distance ||
         (other.squared_distance == best.squared_distance && prototype < best.index)) {
       best = other;
     }
-  };
-  for (const int prototype : stale_) consider(prototype);
-  const std::int64_t limit = grid_.reach(best.squared_distance) - coarse_length;
-  for (const int prototype : panels_.up_to(row, limit)) consider(prototype);
+  }
   return best;
+}
+
+Match NearestSearch::decide(int row, const float* sample, std::int32_t coarse_length) {
+  const std::int32_t* scores = panels_.scores(row);
+  const int likeliest = panels_.select(scores, panels_.least(row)).front();
+  const Match best = nearest_of(sample, stale_, measure(sample, likeliest));
+  const std::int64_t reach = grid_.steps(best.squared_distance) + grid_.slack();
+  return nearest_of(sample, panels_.select(scores, reach * reach - coarse_length), best);
 }
 
 void nearest_prototypes(Table samples, Table prototypes, std::span<std::int64_t> indices,

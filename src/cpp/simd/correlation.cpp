@@ -11,18 +11,18 @@ constexpr int bundle_size = Correlation::bundle_size;
 // For two nibbles, the number of bits that both have.
 constexpr struct SharedBits {
   constexpr SharedBits() {
-    for (int i = 0; i < 256; ++i) of[i / 16][i % 16] = __builtin_popcount(i / 16 & i % 16);
+    for (int i = 0; i < 256; ++i) of[i] = __builtin_popcount(i / 16 & i % 16);
   }
-  alignas(16) std::uint8_t of[16][16] = {};
+  alignas(16) std::uint8_t of[256] = {};
 } shared_bits;
 
-U8s count_shared(U8s nibbles, unsigned nibble) {
-  const __m256i table = _mm256_broadcastsi128_si256(load<__m128i>(shared_bits.of[nibble]));
+U8s count_shared(U8s nibbles, std::uint32_t value) {
+  const __m256i table = _mm256_broadcastsi128_si256(load<__m128i>(shared_bits.of + value));
   return reinterpret_cast<U8s>(_mm256_shuffle_epi8(table, reinterpret_cast<__m256i>(nibbles)));
 }
 #else
-U8s count_shared(U8s nibbles, unsigned nibble) {
-  U32s bits = reinterpret_cast<U32s>(nibbles) & (nibble * 0x01010101);
+U8s count_shared(U8s nibbles, std::uint32_t value) {
+  U32s bits = reinterpret_cast<U32s>(nibbles) & (value / 16 * 0x01010101);
   bits -= (bits >> 1) & 0x05050505;
   return reinterpret_cast<U8s>((bits & 0x03030303) + ((bits >> 2) & 0x03030303));
 }
@@ -37,11 +37,13 @@ void with_bundle(const Correlation::Patch& patch, const Correlation::Nibbles* bu
     const int rest = patch.inked_count - first;
     const int count = rest < nibbles_per_byte_count ? rest : nibbles_per_byte_count;
     U8s counts[vectors] = {};
+#pragma GCC unroll 3
     for (int i = first; i < first + count; ++i) {
-      const std::uint8_t* others = bundle[patch.inked[i] / 16].of;
+      const std::uint8_t* others =
+          reinterpret_cast<const std::uint8_t*>(bundle) + patch.inked[i].place;
       for (int vector = 0; vector < vectors; ++vector) {
         counts[vector] +=
-            count_shared(load<U8s>(others + vector * vector_bytes), patch.inked[i] % 16);
+            count_shared(load<U8s>(others + vector * vector_bytes), patch.inked[i].value);
       }
     }
     std::uint8_t bytes[bundle_size];

@@ -16,9 +16,13 @@ struct Correlation {
   struct Totals {
     double ink[bundle_size], weight[bundle_size];
   };
+  // A nibble that holds ink, as byte offsets: of its place in a bundle, and of its value in a table
+  // with 16 bytes for each.
+  struct Inked {
+    std::uint32_t place, value;
+  };
   struct Patch {
-    // Those of its nibbles that hold ink, each as place * 16 + value.
-    const std::uint32_t* inked;
+    const Inked* inked;
     int inked_count;
     double pixels, ink, weight;
   };

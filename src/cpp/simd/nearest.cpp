@@ -75,7 +75,22 @@ std::int32_t round_row(const float* row, const float* origin, int width, double 
   return length;
 }
 
-void score_block(const CoarsePair* rows, int pairs, const CoarsePair* panels,
+std::int32_t dot(const CoarsePair* a, const CoarsePair* b, int pairs) {
+  constexpr int step = lanes<I32s>;
+  I32s sums{};
+  int pair = 0;
+#pragma GCC unroll 4
+  for (; pair + step <= pairs; pair += step) {
+    sums += dot_pairs(load<I32s>(a + pair), load<I32s>(b + pair));
+  }
+  std::int32_t sum = 0;
+  for (int i = 0; i < step; ++i) sum += sums[i];
+  for (; pair < pairs; ++pair)
+    sum += a[pair].first * b[pair].first + a[pair].second * b[pair].second;
+  return sum;
+}
+
+void score_block(const CoarsePair* const* rows, int pairs, const CoarsePair* panels,
                  const std::int32_t* lengths, std::ptrdiff_t count, std::int32_t* scores,
                  std::int32_t* least) {
   constexpr int height = Nearest::block_rows, panel_width = Nearest::panel_width;
@@ -88,7 +103,7 @@ void score_block(const CoarsePair* rows, int pairs, const CoarsePair* panels,
     for (int pair = 0; pair < pairs; ++pair, column += panel_width) {
       const auto left_pairs = load<I32s>(column), right_pairs = load<I32s>(column + step);
       for (int row = 0; row < height; ++row) {
-        const I32s own = I32s{} + load<std::int32_t>(rows + row * pairs + pair);
+        const I32s own = I32s{} + load<std::int32_t>(rows[row] + pair);
         left[row] += dot_pairs(own, left_pairs);
         right[row] += dot_pairs(own, right_pairs);
       }
@@ -125,13 +140,20 @@ int select(const std::int32_t* scores, std::ptrdiff_t count, std::int32_t limit,
   return found;
 }
 
-void add_row(const float* row, int width, double* sums) {
-  for (int i = 0; i < width; ++i) sums[i] += row[i];
+bool add_row(const float* row, double sign, int width, double* sums) {
+  std::int64_t rounded = 0;
+  for (int i = 0; i < width; ++i) {
+    const double before = sums[i], term = row[i] * sign, after = before + term;
+    rounded |= after - before != term ? -1 : 0;
+    rounded |= after - term != before ? -1 : 0;
+    sums[i] = after;
+  }
+  return rounded == 0;
 }
 
 }  // namespace
 
-const Nearest Nearest::HWFAST_LEVEL{simd::squared_distance, simd::round_row, simd::score_block,
-                                    simd::select, simd::add_row};
+const Nearest Nearest::HWFAST_LEVEL{simd::squared_distance, simd::round_row, simd::dot,
+                                    simd::score_block,      simd::select,    simd::add_row};
 
 }  // namespace hwfast::simd

@@ -21,15 +21,17 @@ struct Nearest {
   // Rounds (row - origin) * factor, and returns the squared length of the result.
   std::int32_t (*round_row)(const float* row, const float* origin, int width, double factor,
                             CoarsePair* out);
+  std::int32_t (*dot)(const CoarsePair* a, const CoarsePair* b, int pairs);
   // Writes length - 2 * dot product for each of `block_rows` rows and `count` prototypes, and each
   // row's least. `count` is a multiple of the panel width.
-  void (*score_block)(const CoarsePair* rows, int pairs, const CoarsePair* panels,
+  void (*score_block)(const CoarsePair* const* rows, int pairs, const CoarsePair* panels,
                       const std::int32_t* lengths, std::ptrdiff_t count, std::int32_t* scores,
                       std::int32_t* least);
   // Lists the places of the scores up to `limit`, and returns how many there are.
   int (*select)(const std::int32_t* scores, std::ptrdiff_t count, std::int32_t limit,
                 std::int32_t* places);
-  void (*add_row)(const float* row, int width, double* sums);
+  // Adds row * sign to the sums, and tells whether that took no rounding.
+  bool (*add_row)(const float* row, double sign, int width, double* sums);
 
   static const Nearest baseline, avx2;
 };
