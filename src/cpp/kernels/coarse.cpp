@@ -32,7 +32,7 @@ Grid::Grid(Table typical)
     most = std::max(most, square);
   }
   // The ball holds nearly all rows, but does not stretch to an outlier.
-  if (most > 0) scale_ = radius / std::sqrt(std::min(2 * most, 16 * mean));
+  if (most > 0) scale_ = radius / std::sqrt(std::min(1.4 * most, 16 * mean));
 }
 
 std::int32_t Grid::round(const float* row, CoarsePair* out) const {

@@ -45,9 +45,11 @@ struct Bundle {
   Bundle(const Bitmap& patches, int first, int count) : nibbles(nibble_count(patches)) {
     for (int i = 0; i < count; ++i) {
       each_nibble(patches, first + i,
-                  [to = nibbles.data(), i](int place, Word value) { to[place].of[i] = value; });
-      totals.ink[i] = ink_of(patches, first + i);
-      totals.weight[i] = weight_of(totals.ink[i], patches.width());
+                  [to = nibbles.data(), byte = Correlation::byte_of(i)](int place, Word value) {
+                    to[place].of[byte] = value;
+                  });
+      totals.rough_ink[i] = totals.ink[i] = ink_of(patches, first + i);
+      totals.rough_weight[i] = totals.weight[i] = weight_of(totals.ink[i], patches.width());
     }
   }
 };
@@ -64,8 +66,9 @@ Correlation::Patch list_ink(const Bitmap& patches, int patch, Correlation::Inked
 }
 
 // Calls take(patch of a, first patch of b, how many, their correlations), from b's first to last.
-template <class Take>
-void correlate(const Bitmap& a, const Bitmap& b, Take take) {
+// It may leave out those that are no more than floor_of(patch of a).
+template <class FloorOf, class Take>
+void correlate(const Bitmap& a, const Bitmap& b, FloorOf floor_of, Take take) {
   std::vector<Bundle> bundles;
   for (int first = 0; first < b.height(); first += bundle_size) {
     bundles.emplace_back(b, first, std::min(bundle_size, b.height() - first));
@@ -83,7 +86,11 @@ void correlate(const Bitmap& a, const Bitmap& b, Take take) {
     for (int first = 0; first < b.height(); first += bundle_size) {
       const Bundle& bundle = bundles[first / bundle_size];
       for (int i = 0; i < count; ++i) {
-        with_bundle(batch[i], bundle.nibbles.data(), bundle.totals, correlations.data());
+        const float floor = floor_of(top + i);
+        if (!with_bundle(batch[i], bundle.nibbles.data(), bundle.totals, floor,
+                         correlations.data())) {
+          continue;
+        }
         take(top + i, first, std::min(bundle_size, b.height() - first), correlations.data());
       }
     }
@@ -93,17 +100,17 @@ void correlate(const Bitmap& a, const Bitmap& b, Take take) {
 }  // namespace
 
 void binary_correlation(const Bitmap& a, const Bitmap& b, ImageView<float> out) {
-  correlate(a, b, [&](int patch, int first, int count, const float* correlations) {
+  const auto no_floor = [](int) { return -INFINITY; };
+  correlate(a, b, no_floor, [&](int patch, int first, int count, const float* correlations) {
     std::copy_n(correlations, count, out.row(patch) + first);
   });
 }
 
 void best_correlation(const Bitmap& a, const Bitmap& b, std::span<float> scores,
                       std::span<std::int64_t> indices) {
-  const auto any_above = simd::use<Correlation>().any_above;
   std::ranges::fill(scores, -INFINITY);
-  correlate(a, b, [&](int patch, int first, int count, const float* correlations) {
-    if (!any_above(correlations, scores[patch])) return;
+  const auto so_far = [&](int patch) { return scores[patch]; };
+  correlate(a, b, so_far, [&](int patch, int first, int count, const float* correlations) {
     const float* best = std::max_element(correlations, correlations + count);
     if (*best <= scores[patch]) return;
     scores[patch] = *best;

@@ -88,7 +88,7 @@ bool Assignment::settle_by_bounds(int sample) {
   ceilings_[sample] += drifts_[own];
   const auto candidates = suspects(sample);
   if (candidates.size() == 1) return true;
-  if (std::ssize(candidates) > centres * 2 / 3) return false;
+  if (std::ssize(candidates) > centres / 2) return false;
   look_at(sample, own);
   for (const int centre : candidates) {
     if (centre != own && floors[centre] <= ceilings_[sample]) look_at(sample, centre);

@@ -28,45 +28,66 @@ U8s count_shared(U8s nibbles, std::uint32_t value) {
 }
 #endif
 
-void with_bundle(const Correlation::Patch& patch, const Correlation::Nibbles* bundle,
-                 const Correlation::Totals& totals, float* out) {
-  constexpr int vectors = bundle_size / vector_bytes;
-  constexpr int nibbles_per_byte_count = 255 / 4;
-  std::int32_t shared[bundle_size] = {};
-  for (int first = 0; first < patch.inked_count; first += nibbles_per_byte_count) {
-    const int rest = patch.inked_count - first;
-    const int count = rest < nibbles_per_byte_count ? rest : nibbles_per_byte_count;
-    U8s counts[vectors] = {};
+constexpr int vectors = bundle_size / vector_bytes;
+// For each patch of a bundle in order, the pixels that are ink in it and in the other patch.
+using Shared = I32s[4 * vectors];
+
+void add_shared(const Correlation::Inked* inked, int count, const Correlation::Nibbles* bundle,
+                Shared& shared) {
+  U8s counts[vectors] = {};
 #pragma GCC unroll 3
-    for (int i = first; i < first + count; ++i) {
-      const std::uint8_t* others =
-          reinterpret_cast<const std::uint8_t*>(bundle) + patch.inked[i].place;
-      for (int vector = 0; vector < vectors; ++vector) {
-        counts[vector] +=
-            count_shared(load<U8s>(others + vector * vector_bytes), patch.inked[i].value);
-      }
-    }
-    std::uint8_t bytes[bundle_size];
+  for (int i = 0; i < count; ++i) {
+    const auto* others = reinterpret_cast<const std::uint8_t*>(bundle) + inked[i].place;
     for (int vector = 0; vector < vectors; ++vector) {
-      store(bytes + vector * vector_bytes, counts[vector]);
+      counts[vector] += count_shared(load<U8s>(others + vector * vector_bytes), inked[i].value);
     }
-    for (int i = 0; i < bundle_size; ++i) shared[i] += bytes[i];
   }
-  for (int i = 0; i < bundle_size; ++i) {
-    const double covariance = patch.pixels * shared[i] - patch.ink * totals.ink[i];
-    out[i] = static_cast<float>(covariance * (patch.weight * totals.weight[i]));
+  for (int byte = 0; byte < 4; ++byte) {
+    for (int vector = 0; vector < vectors; ++vector) {
+      shared[byte * vectors + vector] += (reinterpret_cast<I32s>(counts[vector]) >> 8 * byte) & 255;
+    }
   }
 }
 
-bool any_above(const float* correlations, float floor) {
+// Works in single precision, with more than its error to spare.
+bool may_exceed(const Correlation::Patch& patch, const Shared& shared,
+                const Correlation::Totals& totals, float floor) {
+  const auto gain = static_cast<float>(patch.pixels * patch.weight);
+  const auto offset = static_cast<float>(patch.ink * patch.weight);
+  const auto lowered = static_cast<float>(floor - 1e-6 * gain * patch.ink);
   I32s above{};
-  for (int i = 0; i < bundle_size; i += lanes<Floats>)
-    above |= load<Floats>(correlations + i) > floor;
+#pragma GCC unroll 32
+  for (int vector = 0; vector < 4 * vectors; ++vector) {
+    const int first = vector * lanes<Floats>;
+    const Floats covariance = gain * __builtin_convertvector(shared[vector], Floats) -
+                              offset * load<Floats>(totals.rough_ink + first);
+    above |= covariance * load<Floats>(totals.rough_weight + first) > lowered;
+  }
   return bits_of(reinterpret_cast<I8s>(above)) != 0;
+}
+
+bool with_bundle(const Correlation::Patch& patch, const Correlation::Nibbles* bundle,
+                 const Correlation::Totals& totals, float floor, float* out) {
+  constexpr int most_at_once = 255 / 4;  // what a byte can count
+  Shared shared;
+  for (I32s& counts : shared) counts = I32s{};
+  for (int first = 0; first < patch.inked_count; first += most_at_once) {
+    const int rest = patch.inked_count - first;
+    add_shared(patch.inked + first, rest < most_at_once ? rest : most_at_once, bundle, shared);
+  }
+  if (floor >= -1 && !may_exceed(patch, shared, totals, floor)) return false;
+  std::int32_t counts[bundle_size];
+  std::memcpy(counts, shared, sizeof counts);
+  const double pixels = patch.pixels, ink = patch.ink, weight = patch.weight;
+  for (int i = 0; i < bundle_size; ++i) {
+    const double covariance = pixels * counts[i] - ink * totals.ink[i];
+    out[i] = static_cast<float>(covariance * (weight * totals.weight[i]));
+  }
+  return true;
 }
 
 }  // namespace
 
-const Correlation Correlation::HWFAST_LEVEL{simd::with_bundle, simd::any_above};
+const Correlation Correlation::HWFAST_LEVEL{simd::with_bundle};
 
 }  // namespace hwfast::simd
