@@ -19,15 +19,17 @@ py::object to_array(const Bitmap& ink, const py::object& dtype, const py::object
 }
 
 // A pickle holds the shape and each row's words.
-py::tuple to_state(const Bitmap& ink) {
+using State = std::tuple<std::int64_t, std::int64_t, py::bytes>;
+
+State to_state(const Bitmap& ink) {
   std::string rows;
   for (int y = 0; y < ink.height(); ++y) {
     rows.append(reinterpret_cast<const char*>(ink.row(y)), ink.words_per_row() * sizeof(Word));
   }
-  return py::make_tuple(ink.height(), ink.width(), py::bytes(rows));
+  return {ink.height(), ink.width(), py::bytes(rows)};
 }
 
-Bitmap from_state(const std::tuple<std::int64_t, std::int64_t, py::bytes>& state) {
+Bitmap from_state(const State& state) {
   const auto& [height, width, bytes] = state;
   check_image_size(height, width);
   const std::string_view rows = bytes;
