@@ -1,17 +1,19 @@
-"""Describes pages in order."""
+"""Describes the pages of a batch, lazily and in order."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from itertools import chain, islice
+from operator import index
 from typing import Any
 
-import numpy as np
-
-from hwfast.batch.digests import file_digest
 from hwfast.batch.journal import Journal
-from hwfast.batch.outcomes import Described, Describer, Failed, Known, Outcome, Source
-from hwfast.errors import PageError
-from hwfast.page import Page
-from hwfast.scans import LabelledScan, ReadOptions, Scan, find_scans, read_scan, to_grey
+from hwfast.batch.local import SMALL_BATCH, LocalRunner, usable_cores
+from hwfast.batch.outcomes import Describer, Outcome, Source
+from hwfast.batch.sources import each_document
+from hwfast.batch.stream import Stream
+from hwfast.batch.work import Runner, Work
+from hwfast.scans import ReadOptions
 
 
 def describe_pages(
@@ -24,24 +26,47 @@ def describe_pages(
     digests: bool = False,
     known: Callable[[str, int], bool] | None = None,
     journal: Journal | None = None,
-) -> Iterator[Outcome]:
-    """Describe every page of `sources`, lazily and in order."""
-    import hashlib
+) -> Generator[Outcome, None, None]:
+    """Describe every page of `sources`, in order, holding only a few pages at a time.
 
-    for index, source in enumerate(sources):
-        source = source.file if isinstance(source, LabelledScan) else source
-        files = find_scans(source) if isinstance(source, str | os.PathLike) else [None]
-        for file in files:
-            try:
-                if file is not None:
-                    page = Page(read_scan(file, 1, read))
-                    digest = file_digest(file)
-                else:
-                    page = source if isinstance(source, Page) else Page(Scan(to_grey(source)))
-                    digest = hashlib.sha256(np.packbits(page.ink)).hexdigest()
-                if known is not None and known(digest, 1):
-                    yield Known(index, file, 1, digest)
-                else:
-                    yield Described(index, file, 1, digest, method.describe(page))
-            except PageError as error:
-                yield Failed(index, file, 1, type(error)(error.cause, file, 1))
+    A page that is blank or unreadable, or that kills its worker, comes out as `Failed`.
+
+    Args:
+        jobs: How many pages to work on at once. None or -1 means one for each usable core.
+        scheduler: A Dask scheduler's address, or a Dask client, to work on instead.
+        digests: Fill in each outcome's `digest`. `known` and `journal` imply it.
+        known: Takes a digest and a page number. Where it is true, the page is not read and comes
+            out as `Known`. It is called in the caller's thread.
+        journal: Keeps each description, and supplies those of an unfinished run.
+    """
+    if jobs == -1:
+        jobs = None
+    if jobs is not None and index(jobs) < 1:
+        raise ValueError(f"jobs must be at least 1, or None for every core, not {jobs}")
+    read = read or ReadOptions()
+    documents = each_document(
+        [sources] if isinstance(sources, str | os.PathLike) else sources, read
+    )
+    work = Work(method, read)
+    runner: Runner
+    if scheduler is not None:
+        from hwfast.batch.cluster import ClusterRunner
+
+        runner = ClusterRunner(work, scheduler)
+    else:
+        cores = jobs or usable_cores()
+        few = _few(jobs) if cores > 1 else 0
+        first = list(islice(documents, few + 1))
+        runner = LocalRunner(work, cores, looks_small=len(first) <= few)
+        documents = chain(iter(first), documents)
+        del first
+    notebook = journal.notebook(method, read) if journal else None
+    with closing(runner):
+        yield from Stream(documents, runner, read, digests=digests, known=known, notebook=notebook)
+
+
+def _few(jobs: int | None) -> int:
+    """The most documents that are not worth starting workers for."""
+    from hwfast.batch.worker import can_fork
+
+    return 1 if jobs else 2 if can_fork() else SMALL_BATCH

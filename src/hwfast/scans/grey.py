@@ -85,7 +85,7 @@ def _eight_bits(samples: NDArray[Any]) -> Grey:
         np.right_shift(samples, depth - 8, out=grey, casting="unsafe")
         return grey
     white = 1.0 if high < 2 else 2.0**depth - 1  # resampling overshoots 1 a little
-    levels = np.subtract(samples, low, dtype=np.float32)
+    levels: NDArray[np.float32] = np.subtract(samples, low, dtype=np.float32)
     levels *= 255 / (max(white, high) - low)
     np.rint(levels, out=levels)
     return levels.astype(np.uint8)

@@ -28,6 +28,8 @@ class Scan(NamedTuple):
     page: int = 1
     origin: tuple[int, int] = (0, 0)
     """The (row, column) of the whole page at which a cropped `grey` starts."""
+    whole_shape: tuple[int, int] | None = None
+    """The (height, width) of the whole page, if `grey` is cropped."""
 
 
 class _Pages(Protocol):
@@ -65,9 +67,6 @@ class ScanFile:
             self._format = format_of(self._content)
             self._pages = self._open()
         self.page_count = self._pages.count
-
-    def selected_pages(self) -> list[int]:
-        return list(filter(self._read.selects, range(1, self.page_count + 1)))
 
     def read(self, page: int) -> Scan:
         """Read one page, counted from 1."""
@@ -129,7 +128,8 @@ def read_scan(path: PathName, page: int = 1, read: ReadOptions | None = None) ->
 def read_scans(path: PathName, read: ReadOptions | None = None) -> Iterator[Scan]:
     """Read a file's selected pages, one at a time."""
     with ScanFile(path, read) as scans:
-        yield from map(scans.read, scans.selected_pages())
+        pages = range(1, scans.page_count + 1)
+        yield from map(scans.read, filter(read.selects, pages) if read else pages)
 
 
 def cropped(scan: Scan, read: ReadOptions) -> Scan:
@@ -142,7 +142,8 @@ def cropped(scan: Scan, read: ReadOptions) -> Scan:
         cause = f"the crop holds none of the page's {width} x {height} pixels"
         raise UnreadableScanError(cause, scan.file, scan.page)
     origin = scan.origin[0] + top, scan.origin[1] + left
-    return scan._replace(grey=contiguous(scan.grey[top:bottom, left:right]), origin=origin)
+    grey = contiguous(scan.grey[top:bottom, left:right])
+    return Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width))
 
 
 def _load(file: str) -> Content:
