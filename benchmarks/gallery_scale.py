@@ -141,7 +141,7 @@ def measure_galleries(folder, drawn, largest):
         )
     time_growth, memory_growth = np.divide(fits[2], fits[1])
     print(
-        f"fitting ten times the pages: {time_growth:.1f}x the time, {memory_growth:.1f}x the memory"
+        f"fitting 10x the pages: {time_growth:.1f}x the time, {memory_growth:.1f}x the memory"
     )
     print(f"cold identify, largest over smallest: {colds[2] / colds[0]:.2f}x (target: at most 5x)")
     describing, matching = apart(milliseconds_a_page, paths[2], scans)

@@ -8,10 +8,11 @@ import click
 
 from hwfast.cli import options
 from hwfast.cli.rows import Rows
-from hwfast.cli.running import Run, candidate_records, candidate_text, place, sentence
+from hwfast.cli.running import Run, candidate_records, candidate_text, place
 from hwfast.cli.tally import require_scans
 from hwfast.gallery import DocumentIdentification, Gallery, Identification
 from hwfast.gallery.gallery import DEFAULT_TOP
+from hwfast.text import sentence
 
 _TOP_IN_A_TABLE = 3
 _STRANGERS = "(none): the page matches no enrolled writer well enough to name one."

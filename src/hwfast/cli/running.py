@@ -104,7 +104,3 @@ def candidate_records(candidates: Iterable[Candidate]) -> list[Row]:
 
 def candidate_text(candidates: Iterable[Candidate]) -> str:
     return ", ".join(f"{one.writer} ({one.score:.2f})" for one in candidates)
-
-
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."

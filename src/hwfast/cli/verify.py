@@ -7,9 +7,10 @@ import click
 
 from hwfast.cli import options
 from hwfast.cli.rows import Rows, open_rows
-from hwfast.cli.running import Run, candidate_records, candidate_text, place, sentence
+from hwfast.cli.running import Run, candidate_records, candidate_text, place
 from hwfast.gallery import ClaimCheck, Gallery, Verification
 from hwfast.scans import label_scans
+from hwfast.text import sentence
 
 _VERDICTS = (
     "A verdict weighs the claimed writer against the others in the gallery. It shows where an"

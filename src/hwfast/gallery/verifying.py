@@ -73,7 +73,7 @@ def _statement(weighed: Comparison) -> str:
     strength = next((word for least, word in _STRENGTHS if size >= least), None)
     if strength is None:
         return "This score is about as likely from one writer as from two. It supports neither."
-    times = f"{float(f'{10**size:.2g}'):,g}"
+    times = f"{float(f'{10**size:.2g}'):,.12g}"
     likelier, other = "one writer", "two different writers"
     if weighed.log10_likelihood_ratio < 0:
         likelier, other = other, likelier
