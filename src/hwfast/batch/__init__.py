@@ -5,6 +5,7 @@ from hwfast.batch.digests import file_digest
 from hwfast.batch.journal import Journal
 from hwfast.batch.outcomes import Described, Describer, Failed, Known, Outcome, Source
 from hwfast.batch.output import check_output, csv_cell, whole_file
+from hwfast.batch.sources import Sources, each_source
 
 __all__ = [
     "Described",
@@ -14,9 +15,11 @@ __all__ = [
     "Known",
     "Outcome",
     "Source",
+    "Sources",
     "check_output",
     "csv_cell",
     "describe_pages",
+    "each_source",
     "file_digest",
     "whole_file",
 ]

@@ -1,7 +1,6 @@
 """Describes the pages of a batch, lazily and in order."""
 
-import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from contextlib import closing
 from itertools import chain, islice
 from operator import index
@@ -9,15 +8,15 @@ from typing import Any
 
 from hwfast.batch.journal import Journal
 from hwfast.batch.local import SMALL_BATCH, LocalRunner, usable_cores
-from hwfast.batch.outcomes import Describer, Outcome, Source
-from hwfast.batch.sources import each_document
+from hwfast.batch.outcomes import Describer, Outcome
+from hwfast.batch.sources import Sources, each_document, each_source
 from hwfast.batch.stream import Stream
 from hwfast.batch.work import Runner, Work
 from hwfast.scans import ReadOptions
 
 
 def describe_pages(
-    sources: Iterable[Source],
+    sources: Sources,
     method: Describer,
     *,
     jobs: int | None = None,
@@ -44,9 +43,7 @@ def describe_pages(
     if jobs is not None and index(jobs) < 1:
         raise ValueError(f"jobs must be at least 1, or None for every core, not {jobs}")
     read = read or ReadOptions()
-    documents = each_document(
-        [sources] if isinstance(sources, str | os.PathLike) else sources, read
-    )
+    documents = each_document(each_source(sources), read)
     work = Work(method, read)
     runner: Runner
     if scheduler is not None:

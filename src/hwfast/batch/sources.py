@@ -5,12 +5,30 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
 
 from hwfast.batch.digests import file_digest, pixel_digest
 from hwfast.batch.outcomes import Source
 from hwfast.page import Page
 from hwfast.scans import LabelledScan, ReadOptions, Scan, to_grey
 from hwfast.scans.finding import walk
+
+
+Sources: TypeAlias = Source | Iterable[Source]
+"""One source or several."""
+
+
+def each_source(sources: Sources) -> Iterable[Source]:
+    """Tell one source from several. A table's single column of paths is several."""
+    shape: tuple[int, ...] = getattr(sources, "shape", ())
+    if len(shape) == 2 and (cells := np.asarray(sources)).dtype.kind in "OU" and shape[1] == 1:
+        return list(cells[:, 0].tolist())
+    is_image = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
+    if is_image or isinstance(sources, str | bytes | LabelledScan | Scan):
+        return [sources]
+    return sources if isinstance(sources, Iterable) else [sources]
 
 
 class Content:
@@ -48,7 +66,7 @@ def each_document(
             if source.page is None or read.selects(source.page):
                 yield index, content, source.page
         elif isinstance(source, str | os.PathLike):
-            for file in walk(os.fspath(source)):
+            for file in walk(str(os.fspath(source))):
                 yield index, Content(file), None
         elif isinstance(source, Page):
             yield index, Content(source), source.number
