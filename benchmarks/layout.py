@@ -29,14 +29,14 @@ class Truth(NamedTuple):
 def ink_boxes(file, polygons):
     """The box of the ink inside each (column, row) polygon, since the sets' outlines are loose."""
     grey = cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
-    ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     boxes = []
     for polygon in polygons:
         corners = np.round(polygon).astype(np.int32).clip(0)
         left, top, width, height = cv2.boundingRect(corners)
-        part = ink[top : top + height, left : left + width]
+        part = grey[top : top + height, left : left + width]
+        ink = cv2.threshold(part, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
         inside = cv2.fillPoly(np.zeros_like(part), [corners - (left, top)], 1)
-        x, y, width, height = cv2.boundingRect(part & inside)
+        x, y, width, height = cv2.boundingRect(ink & inside)
         boxes.append((top + y, left + x, top + y + height, left + x + width))
     return np.array(boxes)
 

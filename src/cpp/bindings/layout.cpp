@@ -1,6 +1,7 @@
 #include "handwriting/layout.hpp"
 
 #include "bindings/arrays.hpp"
+#include "handwriting/column_count.hpp"
 #include "handwriting/handwriting.hpp"
 
 namespace hwfast::bindings {
@@ -21,7 +22,11 @@ py::tuple layout_arrays(const Handwriting& page) {
                         array_of<std::int32_t>(std::move(word_lines), {words}));
 }
 
-void define(py::module_& module) { module.def("find_layout", layout_arrays); }
+void define(py::module_& module) {
+  module.def("find_layout", layout_arrays);
+  module.def("count_lines_by_column", count_lines_by_column,
+             py::call_guard<py::gil_scoped_release>());
+}
 
 const Topic topic{"layout", define};
 

@@ -38,7 +38,7 @@ Layout find_layout(const Bitmap& ink, float slope) {
   const LevelInk level = level_ink(ink, slope);
   const std::vector<LineInk> lines = split_lines(level);
   const std::vector<LineWords> groupings = group_words(lines, level);
-  Layout layout;
+  Layout layout{{}, {}, level.letter_height};
   for (int i = 0; i < std::ssize(lines); ++i) {
     if (groupings[i].count > 0) add_line(layout, lines[i], groupings[i]);
   }

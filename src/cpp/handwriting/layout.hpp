@@ -21,6 +21,7 @@ struct WrittenWord {
 struct Layout {
   std::vector<Box> lines;
   std::vector<WrittenWord> words;
+  float letter_height = 0;
 };
 
 // `slope` is the rows that a line falls for each column, as in Pose. It need only be roughly right.

@@ -58,7 +58,9 @@ Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
     for (int i = first; i >= 0; i = shares[i].next) {
       const bool stands_alone =
           shares[i].body > std::min(several_strokes, 0.6F * shares[main].body);
-      shares[i].owner = stands_alone ? i : main;
+      // A frame or a rule in the margin must not carry the whole page into one line.
+      const bool is_near = std::abs(shares[i].ridge - shares[main].ridge) <= 2;
+      if (stands_alone || is_near) shares[i].owner = stands_alone ? i : main;
     }
   }
   return {std::move(shares), std::move(share_of_dash)};
@@ -72,7 +74,7 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
       held[share.ridge] += share.dashes;
     }
   }
-  const float least = std::min(4 * letter_height, std::ranges::max(held));
+  const float least = std::min(3 * letter_height, std::ranges::max(held));
   std::vector<Ridge> strong;
   for (int i = 0; i < std::ssize(held); ++i) {
     if (held[i] >= least) strong.push_back(std::move(ridges.all[i]));

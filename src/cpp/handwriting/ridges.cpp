@@ -78,7 +78,7 @@ class Tracer {
       : density_(std::move(density)),
         taken_(density_.cells.size()),
         step_(std::max(1, static_cast<int>(0.15F * pitch_in_bands))),
-        clearance_(static_cast<int>(0.55F * pitch_in_bands)) {}
+        clearance_(static_cast<int>(0.6F * pitch_in_bands)) {}
 
   std::vector<Ridge> trace(float band_height) {
     std::vector<Ridge> ridges;
@@ -195,7 +195,7 @@ Ridges trace_ridges(const LevelInk& ink) {
   const float pitch =
       std::min<float>(period(blurred(density, 1, 1), 6 * bands_per_letter), 4 * bands_per_letter);
   ridges.pitch = pitch * ridges.band_height;
-  ridges.all = Tracer(blurred(density, 0.17F * pitch, 1.F * pitch / bands_per_letter), pitch)
+  ridges.all = Tracer(blurred(density, 0.19F * pitch, 1.F * pitch / bands_per_letter), pitch)
                    .trace(ridges.band_height);
   return ridges;
 }

@@ -69,7 +69,7 @@ void cover(Outline& outline, const Outline& other) {
 
 // The gap between all that lies to the left of a cut and all that lies to the right.
 float gap_between(const Outline& left, const Outline& right, float band_height) {
-  const float far = 3 * bands * band_height, tall = 0.5F * band_height;
+  const float far = 3 * bands * band_height, tall = 1.F * band_height;
   // From each band of either side, the nearest ink of the other.
   std::array<float, 2 * bands> nearest;
   nearest.fill(far * far);
@@ -123,7 +123,7 @@ Chain chain_letters(const LineInk& line, float slant, const LevelInk& page) {
 // Parts narrow gaps from wide ones by two-means, held near what is usual for letters of this size.
 float word_gap(std::span<const Chain> chains, float letter_height) {
   const float usual = 0.5F * letter_height;
-  const float power = 0.5F;
+  const float power = 0.25F;
   std::vector<float> gaps;
   for (const Chain& chain : chains) {
     for (const float gap : chain.gaps)

@@ -1,0 +1,77 @@
+#include <pybind11/stl.h>
+
+#include "bindings/arrays.hpp"
+#include "handwriting/handwriting.hpp"
+#include "handwriting/word_cells.hpp"
+#include "handwriting/word_geometry.hpp"
+
+namespace hwfast::bindings {
+namespace {
+
+// Gathers what `append(word, pose, letter_height, items)` gives for each word of the page. The pose
+// is the page's if `standard`; else words keep the scan's tilt and size.
+template <class Item, class Append>
+std::vector<Item> from_each_word(const Handwriting& page, bool standard, Append append) {
+  return without_gil([&] {
+    const Layout layout = find_layout(page.ink, page.pose.slope);
+    const Pose pose = standard ? page.pose : Pose{};
+    std::vector<Item> items;
+    for (const WrittenWord& word : layout.words) append(word, pose, layout.letter_height, items);
+    return items;
+  });
+}
+
+template <class Item, class Append>
+Array<float> numbers(const Handwriting& page, bool standard, Append append) {
+  std::vector<Item> items = from_each_word<Item>(page, standard, append);
+  const py::ssize_t size = std::span(items).size_bytes() / sizeof(float);
+  return array_of<float>(std::move(items), {size});
+}
+
+template <class Item, auto Append>
+Array<float> from_cells(const Handwriting& page, bool standard, const CellOptions& options) {
+  return numbers<Item>(page, standard, [&](const auto& word, const Pose& pose, float, auto& items) {
+    Append(word, pose, options, items);
+  });
+}
+
+Array<float> geometry(const Handwriting& page, bool standard, bool extended) {
+  return numbers<float>(page, standard,
+                        [&](const auto& word, const Pose& pose, float letter, auto& table) {
+                          measure_geometry(deskew_word(word, pose, letter), extended, table);
+                        });
+}
+
+Array<float> baselines(const Handwriting& page, bool standard) {
+  return numbers<Segment>(page, standard,
+                          [](const auto& word, const Pose& pose, float letter, auto& segments) {
+                            draw_baselines(deskew_word(word, pose, letter), segments);
+                          });
+}
+
+std::vector<Bitmap> pictures(const Handwriting& page, bool standard) {
+  return from_each_word<Bitmap>(page, standard,
+                                [](const auto& word, const Pose& pose, float, auto& drawn) {
+                                  drawn.push_back(draw_word(word.dashes, pose));
+                                });
+}
+
+void define(py::module_& module) {
+  py::class_<CellOptions>(module, "CellOptions")
+      .def(py::init([](int columns, int rows, float threshold, bool keep_fine, bool extended) {
+        if (std::min(columns, rows) < 1 || std::max(columns, rows) > 32) {
+          throw py::value_error("a word has 1 to 32 cells each way");
+        }
+        return CellOptions{columns, rows, threshold, keep_fine, extended};
+      }));
+  module.def("measure_cells", from_cells<float, measure_cells>);
+  module.def("draw_cells", from_cells<Segment, draw_cells>);
+  module.def("measure_geometry", geometry);
+  module.def("draw_baselines", baselines);
+  module.def("draw_words", pictures);
+}
+
+const Topic topic{"words", define};
+
+}  // namespace
+}  // namespace hwfast::bindings

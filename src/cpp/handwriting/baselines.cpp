@@ -1,0 +1,98 @@
+#include "handwriting/baselines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "handwriting/word_picture.hpp"
+
+namespace hwfast {
+namespace {
+
+struct Body {
+  int top, bottom;
+};
+
+// The stretch of rows that most exceeds, in sum, the mean ink of a row weighted towards full rows.
+Body find_body(const Runs& ink) {
+  std::vector<std::int64_t> profile(ink.height());
+  std::int64_t sum = 0, squares = 0;
+  for (int y = 0; y < ink.height(); ++y) {
+    for (const Run& run : ink.row(y)) profile[y] += run.length();
+    sum += profile[y], squares += profile[y] * profile[y];
+  }
+  const std::int64_t usual = squares / std::max<std::int64_t>(sum, 1);
+  Body body{0, ink.height()};
+  std::int64_t best = 0, excess = 0;
+  for (int y = 0, top = 0; y < ink.height(); ++y) {
+    if (excess <= 0) excess = 0, top = y;
+    // Capped, or one long bar would be the whole body.
+    excess += 5 * std::min(profile[y], usual) - 3 * usual;
+    if (excess > best) best = excess, body = {top, y + 1};
+  }
+  return body;
+}
+
+struct Extrema {
+  std::vector<Place> peaks, troughs;
+};
+
+// The middles of the stretches where a border stops rising, or falling, with paper beyond it.
+void add_extrema(Point point, std::span<const std::uint8_t> codes, Extrema& extrema) {
+  // Start from the state in which the border's end leaves it.
+  int rising = 0, level_from = point.column;
+  for (auto code = codes.rbegin(); code != codes.rend() && rising == 0; ++code) {
+    rising = -chain_steps[*code].row;
+    if (rising == 0) level_from -= chain_steps[*code].column;
+  }
+  int drift = 0;
+  for (const std::uint8_t code : codes) {
+    const Point step = chain_steps[code];
+    if (step.row != 0) {
+      if (step.row == rising) {
+        // With the ink on the left, a border goes west over a peak and east under a trough.
+        const int eastward = drift + point.column - level_from + step.column;
+        const float middle = (level_from + point.column + 1) / 2.F;
+        if (rising > 0 && eastward <= 0) extrema.peaks.push_back({point.row + 0.F, middle});
+        if (rising < 0 && eastward >= 0) extrema.troughs.push_back({point.row + 1.F, middle});
+      }
+      rising = -step.row, level_from = point.column + step.column, drift = step.column;
+    }
+    point = {point.row + step.row, point.column + step.column};
+  }
+}
+
+Baseline fit_line(std::vector<Place> points, float band_top, float band_bottom, float edge) {
+  std::erase_if(points,
+                [&](Place point) { return point.row < band_top || point.row > band_bottom; });
+  if (points.empty()) return {0, edge};
+  const auto n = static_cast<double>(points.size());
+  double x = 0, y = 0, xx = 0, xy = 0;
+  for (const auto [row, column] : points) {
+    x += column, y += row, xx += double{column} * column, xy += double{column} * row;
+  }
+  const auto [first, last] = std::ranges::minmax(points, {}, &Place::column);
+  const bool is_long = last.column - first.column >= 2 * (band_bottom - band_top);
+  const double slope = is_long ? (n * xy - x * y) / (n * xx - x * x) : 0;
+  Baseline line{static_cast<float>(slope), static_cast<float>((y - slope * x) / n), 0,
+                static_cast<int>(n)};
+  for (const auto [row, column] : points) line.scatter += std::abs(row - line.row_at(column)) / n;
+  return line;
+}
+
+}  // namespace
+
+Baselines fit_baselines(const Runs& ink, const Contours& outline) {
+  Extrema extrema;
+  for (int i = 0; i < outline.size(); ++i) {
+    const auto* codes = outline.codes.data();
+    add_extrema(outline.starts[i], {codes + outline.offsets[i], codes + outline.offsets[i + 1]},
+                extrema);
+  }
+  const auto [top, bottom] = find_body(ink);
+  const float half = std::max(bottom - top, 1) / 2.F;
+  return {fit_line(std::move(extrema.peaks), top - half, top + half, top),
+          fit_line(std::move(extrema.troughs), bottom - half, bottom + half, bottom)};
+}
+
+}  // namespace hwfast

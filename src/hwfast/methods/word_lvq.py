@@ -1,0 +1,126 @@
+"""Dey's method: features of each word's skeleton, cell by cell, and LVQ prototypes that vote."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast._core import words as _core
+from hwfast.kernels.learning import check_count, check_rate
+from hwfast.methods.base import Description, Model
+from hwfast.methods.word_space import squared_distances
+from hwfast.methods.words import WordMethod, check_positive, segments_in_scan
+from hwfast.page import Page
+from hwfast.prototypes import train_prototypes
+
+_WORD_NAMES = ("pressure_thin", "pressure_medial", "aspect_ratio", "depth")
+_CELL_NAMES = ("isolated", "corners", "crossings", "branches", "ends", "density")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordLvq(WordMethod):
+    """Identifies writers by the prototypes that their words lie nearest to.
+
+    Options, beside those of WordMethod:
+        cell_columns, cell_rows: The grid over each word.
+        corner_threshold: The facet model's threshold.
+        keep_fine_strokes: Whether the 3x3 opening spares strokes finer than itself.
+        clusters: K, the k-means clusters of each writer's words.
+        kept: q, how many of the tightest clusters become prototypes; None for all.
+        epochs, learning_rate: Passes of LVQ1, and the rate that it starts from.
+        vote: "sum" gives each word's vote to the writer of its nearest prototype; "soft" shares it
+            among the writers by nearness; "prototype" counts a writer's most-hit prototype alone.
+    """
+
+    name = "word-lvq"
+    PAPER: ClassVar[dict[str, Any]] = {
+        "features": "paper",
+        "standard_pose": False,
+        "scaling": "none",
+        "keep_fine_strokes": False,
+        "vote": "prototype",
+    }
+
+    cell_columns: int = 4
+    cell_rows: int = 3
+    corner_threshold: float = 0.9
+    keep_fine_strokes: bool = True
+    clusters: int = 50
+    kept: int | None = None
+    epochs: int = 10
+    learning_rate: float = 0.01
+    vote: Literal["soft", "sum", "prototype"] = "soft"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("cell_columns", self.cell_columns, most=32)
+        check_count("cell_rows", self.cell_rows, most=32)
+        check_positive("corner_threshold", self.corner_threshold)
+        check_count("clusters", self.clusters)
+        if self.kept is not None:
+            check_count("kept", self.kept, most=self.clusters)
+        check_count("epochs", self.epochs, least=0)
+        check_rate("learning_rate", self.learning_rate)
+
+    def cell_borders(self, page: Page) -> NDArray[np.float32]:
+        """Give the lines of each word's grid as (n, 2, 2): two (row, column) ends in the scan."""
+        flat = _core.draw_cells(page.handwriting, self.standard_pose, self._cell_options())
+        return segments_in_scan(flat, page)
+
+    def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
+        return deque(self.fit_epochs(descriptions, writers), maxlen=1).pop()
+
+    def fit_epochs(
+        self, descriptions: Sequence[Description], writers: NDArray[np.intp]
+    ) -> Iterator[Model]:
+        """Yield the model that k-means gives, and then the model after each epoch."""
+        scaling, words, labels = self._training_set(list(descriptions), writers)
+        for prototypes, owners in train_prototypes(
+            words,
+            labels,
+            clusters=self.clusters,
+            keep=self.kept,
+            epochs=self.epochs,
+            learning_rate=self.learning_rate,
+            seed=self.seed,
+        ):
+            yield scaling | {"prototypes": prototypes.copy(), "owners": owners}
+
+    def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
+        prototypes = model["prototypes"]
+        firsts = np.flatnonzero(np.diff(model["owners"], prepend=-1))
+        scores = np.empty((len(descriptions), len(firsts)), np.float32)
+        for row, description in zip(scores, descriptions, strict=True):
+            words = self._scaled(model, description)
+            distances = squared_distances(words, prototypes)
+            to_writers = np.sqrt(np.minimum.reduceat(distances, firsts, axis=1))
+            row[:] = 1 / (1 + to_writers.mean(axis=0))
+            if self.vote != "soft":
+                hits = np.bincount(distances.argmin(axis=1), minlength=len(prototypes))
+                votes = (np.add if self.vote == "sum" else np.maximum).reduceat(hits, firsts)
+                # Nearness is worth less than a vote: it breaks ties, and ranks writers with none.
+                row[:] = (votes + row) / (len(words) + 1)
+        return scores
+
+    def _own_names(self) -> tuple[str, ...]:
+        return _WORD_NAMES + tuple(
+            f"row{row + 1}_column{column + 1}_{name}"
+            for row in range(self.cell_rows)
+            for column in range(self.cell_columns)
+            for name in _CELL_NAMES
+        )
+
+    def _measure(self, page: Page) -> NDArray[np.float32]:
+        return _core.measure_cells(page.handwriting, self.standard_pose, self._cell_options())
+
+    def _cell_options(self) -> _core.CellOptions:
+        return _core.CellOptions(
+            self.cell_columns,
+            self.cell_rows,
+            self.corner_threshold,
+            self.keep_fine_strokes,
+            self.features == "extended",
+        )

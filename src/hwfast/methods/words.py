@@ -1,0 +1,129 @@
+"""What the two methods that measure words have in common."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast.errors import BlankPageError
+from hwfast.kernels.learning import check_count
+from hwfast.methods.base import Description, Method, Model
+from hwfast.methods.word_space import fit_scaling
+from hwfast.page import Page
+
+_SIDES = "east northeast north northwest west southwest south southeast".split()
+_BENDS = (*(f"in_{a}" for a in (120, 90, 60, 30)), "0", *(f"out_{a}" for a in (30, 60, 90, 120)))
+STROKE_NAMES = tuple(
+    f"{chord}_{kind}_{value}"
+    for chord in ("short", "long")
+    for kind, values in (
+        ("heading", range(0, 180, 15)),
+        ("bend", _BENDS),
+        ("hollow", _SIDES),
+        ("bulge", _SIDES),
+    )
+    for value in values
+)
+"""The measures of stroke direction and curvature with which extended features end."""
+
+MOST_WORDS = 1000
+"""Of a writer with more words, a random sample of this many is learnt."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordMethod(Method):
+    """A method that describes a page by one row of named features for each word.
+
+    Options:
+        features: "paper" for the published ones alone, "extended" for more of their kind as well.
+        standard_pose: Whether words are turned level and brought to one size of writing first.
+        scaling: How features are weighed: "discriminant" by how well they part the writers,
+            "standard" to unit variance, or "none".
+    """
+
+    PAPER: ClassVar[dict[str, Any]]
+    """The options that give the method as it was published."""
+
+    features: Literal["extended", "paper"] = "extended"
+    standard_pose: bool = True
+    scaling: Literal["discriminant", "standard", "none"] = "discriminant"
+
+    def __post_init__(self) -> None:
+        check_count("seed", self.seed, least=0, most=2**32 - 1)
+        for name, kind in get_type_hints(type(self)).items():
+            value = getattr(self, name)
+            if get_origin(kind) is Literal and value not in get_args(kind):
+                raise ValueError(f"{name} must be {' or '.join(get_args(kind))}, not {value!r}")
+            if kind is bool and not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{name} must be true or false, not {value!r}")
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The names of the columns of `measure_words`."""
+        return self._own_names() + (STROKE_NAMES if self.features == "extended" else ())
+
+    def measure_words(self, page: Page) -> NDArray[np.float32]:
+        """Give one row of features for each row of `page.words`."""
+        return self._measure(page).reshape(-1, len(self.feature_names))
+
+    def describe(self, page: Page) -> Description:
+        page.require_writing()
+        words = self.measure_words(page)
+        if len(words) == 0:
+            raise BlankPageError("no words found", page.file, page.number)
+        return words
+
+    def summarise(self, description: Description) -> NDArray[np.float32]:
+        summary: NDArray[np.float32] = self._evened(description).mean(axis=0)
+        return summary
+
+    @abstractmethod
+    def _own_names(self) -> tuple[str, ...]:
+        """Name the features that come before the measures of strokes."""
+
+    @abstractmethod
+    def _measure(self, page: Page) -> NDArray[np.float32]:
+        """Give the features of all words, flat."""
+
+    def _evened(self, words: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Bring features to like scales: sizes and counts vary by factors, shares do not."""
+        own = len(self._own_names())
+        return np.hstack([np.log1p(words[:, :own]), 4 * words[:, own:]])
+
+    def _prepared(self, words: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self._evened(words) if self.scaling == "discriminant" else words
+
+    def _training_set(
+        self, pages: Sequence[NDArray[np.float32]], writers: NDArray[np.intp]
+    ) -> tuple[Model, NDArray[np.float32], NDArray[np.intp]]:
+        """Fit the scaling to the words of some pages: it, the scaled words, and their writers."""
+        words = np.concatenate(pages)
+        labels = np.repeat(writers, [len(page) for page in pages])
+        order = np.lexsort((np.random.default_rng(self.seed).random(len(labels)), labels))
+        places = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
+        chosen = order[places < MOST_WORDS]
+        words, labels = words[chosen], labels[chosen]
+        scaling = fit_scaling(self.scaling, self._prepared(words), labels)
+        return scaling, self._scaled(scaling, words), labels
+
+    def _scaled(self, model: Model, words: NDArray[np.float32]) -> NDArray[np.float32]:
+        scaled: NDArray[np.float32] = (self._prepared(words) - model["centre"]) @ model["axes"]
+        return scaled
+
+
+def segments_in_scan(flat: NDArray[np.float32], page: Page) -> NDArray[np.float32]:
+    """Shape the ends of segments as (segment, end, row or column), in the whole scan's pixels."""
+    return flat.reshape(-1, 2, 2) + np.array(page.origin, np.float32)
+
+
+def check_positive(name: str, value: object) -> None:
+    """Raise an error that names the option unless it is a finite number above zero."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be above 0, not {value}")
