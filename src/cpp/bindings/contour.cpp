@@ -6,6 +6,9 @@ namespace hwfast::bindings {
 namespace {
 
 void define(py::module_& module) {
+  module.attr("VALUES") = contour_values;
+  module.attr("UNIT") = contour_unit;
+  module.attr("CONTRAST_UNIT") = contour_contrast_unit;
   module.def("describe_borders", [](const Handwriting& page) {
     auto description = without_gil([&] { return describe_borders(page.borders, page.pose); });
     return array_of<std::uint8_t>(std::move(description), {contour_description_size()});

@@ -2,38 +2,153 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <numeric>
+#include <span>
+
+#include "handwriting/outline.hpp"
+#include "simd/chords.hpp"
+#include "simd/level.hpp"
 
 namespace hwfast {
+namespace {
 
-int contour_description_size() { return 2 * 24 * 24; }
+using simd::Chords;
+using simd::ChordShape;
 
-std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose&) {
-  std::vector<float> counts(contour_description_size());
-  std::vector<Point> points;
-  std::vector<int> directions;
-  for (int border = 0; border < borders.size(); ++border) {
-    points.assign(1, borders.starts[border]);
-    for (auto i = borders.offsets[border]; i < borders.offsets[border + 1] - 1; ++i) {
-      const Point step = chain_steps[borders.codes[i]];
-      points.push_back({points.back().row + step.row, points.back().column + step.column});
+// Pixels between points at scale 1: closer ones would add time and nothing else.
+constexpr float spacing = 2.5F;
+// Short chords see how strokes curve and end; long ones see parts of letters.
+constexpr std::array<ChordShape, 2> shapes{{{2, 5, 0.12F}, {5, 6, 0.25F}}};
+constexpr int fewest_points = 5;
+constexpr int quarters = 4;
+
+constexpr int cubed(int n) { return n * n * n; }
+constexpr int bins_of(ChordShape shape) { return Chords::direction_bins * cubed(shape.turn_bins); }
+static_assert(bins_of(shapes[0]) + bins_of(shapes[1]) == contour_values);
+
+using Values = std::vector<float>;
+
+class ShapeCounter {
+ public:
+  explicit ShapeCounter(const Pose& pose) : outline_(pose, spacing) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      cells_[i].resize(Chords::direction_bins * cubed(shapes[i].turn_bins - 1) * Chords::corners);
     }
-    const int n = static_cast<int>(points.size());
-    directions.resize(n);
-    for (const int reach : {1, 2}) {
-      for (int i = 0; i < n; ++i) {
-        const Point a = points[i], b = points[(i + 7 * reach) % n];
-        const double turns = std::atan2(b.row - a.row, b.column - a.column) / 2 / std::numbers::pi;
-        directions[i] = static_cast<int>(turns * 24 + 24.5) % 24;
-      }
-      for (int i = 0; i < n; ++i) {
-        ++counts[((reach - 1) * 24 + directions[i]) * 24 + directions[(i + 7 * reach) % n]];
+  }
+
+  void add(const Contours& borders, int border) {
+    outline_.follow(borders, border);
+    const int count = outline_.size();
+    if (count < fewest_points) return;
+    repeat_and_smooth(outline_.rows);
+    repeat_and_smooth(outline_.columns);
+    scratch_.resize(std::max<std::size_t>(scratch_.size(), 5 * (count + Chords::slack)));
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      if (count < 2 * shapes[i].reach) continue;
+      chords_.count_shapes(outline_.rows.data(), outline_.columns.data(), count, shapes[i],
+                           scratch_.data(), cells_[i].data());
+    }
+  }
+
+  // The counts since the last call.
+  Values take() {
+    Values counts(contour_values);
+    float* bins = counts.data();
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      share_out(cells_[i].data(), shapes[i].turn_bins, bins);
+      std::ranges::fill(cells_[i], 0);
+      bins += bins_of(shapes[i]);
+    }
+    return counts;
+  }
+
+ private:
+  void repeat_and_smooth(Values& points) const {
+    const int count = static_cast<int>(points.size());
+    const int needed = count + 4 * shapes.back().reach;
+    points.resize(count + Chords::slack);
+    for (int i = count; i < needed + 2; ++i) points[i] = points[i - count];
+    chords_.smooth(points.data(), needed, points.data());
+  }
+
+  // Adds the corners of each cell to their bins. Directions wrap round; turns do not.
+  static void share_out(const float* cell, int turns, float* bins) {
+    for (int direction = 0; direction < Chords::direction_bins; ++direction) {
+      for (int first = 0; first < turns - 1; ++first) {
+        for (int second = 0; second < turns - 1; ++second) {
+          for (int third = 0; third < turns - 1; ++third, cell += Chords::corners) {
+            for (int corner = 0; corner < Chords::corners; ++corner) {
+              int bin = (direction + (corner >> 3)) % Chords::direction_bins;
+              bin = bin * turns + first + (corner >> 2 & 1);
+              bin = bin * turns + second + (corner >> 1 & 1);
+              bins[bin * turns + third + (corner & 1)] += cell[corner];
+            }
+          }
+        }
       }
     }
   }
-  const float most = std::max(1.F, *std::max_element(counts.begin(), counts.end()));
-  std::vector<std::uint8_t> description;
-  for (const float count : counts) description.push_back(255 * std::sqrt(count / most));
+
+  const Chords& chords_ = simd::use<Chords>();
+  Outline outline_;
+  std::array<Values, shapes.size()> cells_;
+  Values scratch_;
+};
+
+Values sum(Values a, const Values& b) {
+  for (int i = 0; i < contour_values; ++i) a[i] += b[i];
+  return a;
+}
+
+// The root evens out the noise of common and rare shapes. The half keeps it from making much of
+// the empty bins of a short text.
+Values rooted(Values counts) {
+  float* first = counts.data();
+  for (const ChordShape shape : shapes) {
+    const std::span bins(first, bins_of(shape));
+    const float per_mean =
+        bins.size() / std::max(std::accumulate(bins.begin(), bins.end(), 0.F), 1.F);
+    for (float& bin : bins) bin = std::sqrt(bin * per_mean + 0.5F);
+    first += bins.size();
+  }
+  return counts;
+}
+
+void write_contrast(const Values& counts, const Values& other_counts, std::uint8_t* bytes) {
+  const Values one = rooted(counts), other = rooted(other_counts);
+  const auto four_bits = [&](int i) {
+    const float units = (one[i] - other[i]) / (2 * contour_contrast_unit);
+    const int step = std::min(7, static_cast<int>(std::sqrt(std::abs(units) + 4) - 1.5F));
+    return 8 + (units < 0 ? -step : step);
+  };
+  constexpr int half = contour_values / 2;
+  for (int i = 0; i < half; ++i) bytes[i] = four_bits(i) | four_bits(half + i) << 4;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& pose) {
+  ShapeCounter counter(pose);
+  std::array<Values, quarters> parts;
+  for (int part = 0, border = 0; part < quarters; ++part) {
+    // A border belongs to the quarter that holds its middle.
+    const std::int64_t end = 2 * borders.offsets.back() * (part + 1) / quarters;
+    for (; border < borders.size(); ++border) {
+      if (borders.offsets[border] + borders.offsets[border + 1] > end) break;
+      counter.add(borders, border);
+    }
+    parts[part] = counter.take();
+  }
+
+  const Values upper = sum(parts[0], parts[1]), lower = sum(parts[2], parts[3]);
+  const Values page = rooted(sum(upper, lower));
+  std::vector<std::uint8_t> description(contour_description_size());
+  std::ranges::transform(page, description.begin(),
+                         [](float value) { return std::min(255.F, value / contour_unit + 0.5F); });
+  std::uint8_t* contrasts = description.data() + contour_values;
+  write_contrast(upper, lower, contrasts);
+  write_contrast(parts[0], parts[1], contrasts + contour_values / 2);
+  write_contrast(parts[2], parts[3], contrasts + contour_values);
   return description;
 }
 

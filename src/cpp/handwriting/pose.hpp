@@ -14,9 +14,14 @@ struct Pose {
   float letters = 0;
 };
 
+// Finds slopes of up to 22 degrees either way, and scales from 0.2 to 20.
 Pose measure_pose(const Contours& borders);
 
-// The ink turned level and resampled to scale 1.
-Bitmap standardise(const Bitmap& ink, const Pose& pose);
+// The ink turned level and resampled to scale 1, cut to its extent and a thin margin. It is drawn
+// anew from its borders, so no stroke breaks however far it shrinks.
+Bitmap standardise(const Contours& borders, const Pose& pose);
+inline Bitmap standardise(const Bitmap& ink, const Pose& pose) {
+  return standardise(trace_contours(ink), pose);
+}
 
 }  // namespace hwfast

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.contour import describe_borders
-from hwfast.errors import BlankPageError
+from hwfast._core.contour import UNIT, VALUES, describe_borders
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.space import fit_space, place, unit
 from hwfast.page import Page
@@ -18,12 +17,11 @@ class Contour(Method):
     name = "contour"
 
     def describe(self, page: Page) -> Description:
-        if page.handwriting.letters < 3:
-            raise BlankPageError("no writing found", page.file, page.number)
+        page.require_writing()
         return describe_borders(page.handwriting)
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
-        return unit(description.astype(np.float32))
+        return description[:VALUES] * np.float32(UNIT)
 
     def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
         summaries = np.stack([self.summarise(one) for one in descriptions])
