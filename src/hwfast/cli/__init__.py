@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -32,7 +33,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUMMARIES:
-            return None
+            if ctx.resilient_parsing:  # a shell is completing it
+                return None
+            ctx.fail(f"No such command {cmd_name!r}. There are: {', '.join(_SUMMARIES)}.")
         # Set before NumPy loads: it then starts sooner, and a lone thread can fork its workers.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(f"hwfast.cli.{cmd_name}"), cmd_name)
@@ -49,7 +52,9 @@ class _Commands(click.Group):
             say("Interrupted.")
             ctx.exit(128 + signal.SIGINT)
         except BrokenPipeError:
-            raise  # The reader has gone, as `head` does; click ends quietly.
+            # The reader has gone, as `head` does. Python must not try to flush to it on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(128 + signal.SIGPIPE)
         except (HwfastError, OSError) as error:
             say(f"Error: {_explain(error)}")
             ctx.exit(NOTHING_DONE)

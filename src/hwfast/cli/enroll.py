@@ -15,6 +15,7 @@ from hwfast.cli.tally import Tally, require_scans
 from hwfast.cli.terminal import progress, say
 from hwfast.errors import HwfastError, PageError
 from hwfast.gallery import Admission, Conflict, Gallery
+from hwfast.gallery.sources import writer_name
 from hwfast.methods import DEFAULT_METHOD
 from hwfast.scans import LabelledScan, label_scans
 from hwfast.text import counted, printable
@@ -66,14 +67,15 @@ def enroll(
             "give only one of --labels, --writer-pattern, --writer, --unlabelled"
         )
     if unlabelled or writer is not None:
-        scans = [LabelledScan(file, writer) for file in require_scans(known)]
+        name = None if writer is None else writer_name(writer)
+        scans = [LabelledScan(file, name) for file in require_scans(known)]
     else:
         scans = label_scans(known, labels, writer_pattern)
     if not scans:
         raise HwfastError(f"no scans found in {', '.join(known)}")
 
     with shared_options.blaming_options():
-        gallery = Gallery(path, method, **options)
+        gallery = Gallery(path, method, create=True, **options)
     statuses: Counter[str] = Counter()
     nameless = 0
     with gallery:

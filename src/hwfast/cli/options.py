@@ -111,10 +111,18 @@ gallery_option = click.option(
     "--gallery", "-g", "path", type=FILE, required=True, help="The gallery's file."
 )
 
+
+def _check_rate(ctx: click.Context, parameter: click.Parameter, rate: float) -> float:
+    if not 0 < rate < 1:  # click's own range lets NaN through
+        raise click.BadParameter("must be between 0 and 1, such as 0.01 for 1%")
+    return rate
+
+
 # Supplies `false_accept_rate: float`.
 rate_option = click.option(
     "--false-accept-rate",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=float,
+    callback=_check_rate,
     metavar="RATE",
     default=DEFAULT_FALSE_ACCEPT_RATE,
     show_default=True,

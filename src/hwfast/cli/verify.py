@@ -8,6 +8,7 @@ import click
 from hwfast.cli import options
 from hwfast.cli.rows import Rows, open_rows
 from hwfast.cli.running import Run, candidate_records, candidate_text, place
+from hwfast.errors import PageError
 from hwfast.gallery import ClaimCheck, Gallery, Verification
 from hwfast.scans import label_scans
 from hwfast.text import sentence
@@ -70,7 +71,12 @@ def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) 
     columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
     columns += ["statement", "caveats"] if run.format == "csv" else []
     with open_rows(columns, run.form, run.output, [*scans, path]) as rows:
-        result = gallery.verify(scans[0], scans[1], **run.batch())
+        try:
+            result = gallery.verify(scans[0], scans[1], **run.batch())
+        except PageError as error:
+            if run.format == "jsonl":
+                rows.write({"file": error.file, "page": error.page, "error": error.cause})
+            raise
         _write_pair(run.format, rows, result)
     run.write_report([result], gallery, {})
 

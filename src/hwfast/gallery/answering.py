@@ -60,10 +60,6 @@ class Answerer:
                 return question(self.snapshot)
             except SupersededError:
                 self._use(Snapshot(self._database, self._method))
-            except GalleryError as error:
-                if str(error).startswith(f"{self._database.name}: "):
-                    raise
-                raise self._database.error(str(error)) from None
             except (LookupError, TypeError, ValueError) as error:
                 # Arguments have been checked, and checksums do not stop a forged file.
                 raise self._database.error(f"holds data that cannot be used: {error}") from error

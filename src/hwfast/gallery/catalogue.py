@@ -32,9 +32,12 @@ def note_change(sql: sqlite3.Connection, *, keep_model: bool = False) -> None:
         sql.execute("DELETE FROM model")
 
 
-def writer_names(sql: sqlite3.Connection) -> list[str]:
-    """In the order in which the model numbers them."""
-    return [typed(row, str)[0] for row in sql.execute("SELECT name FROM writers ORDER BY id")]
+def writer_names(sql: sqlite3.Connection) -> dict[int, str]:
+    """By id, which is the order in which the model numbers them."""
+    names = dict(sql.execute("SELECT id, name FROM writers ORDER BY id"))
+    if set(map(type, names.values())) - {str}:
+        raise DamageError("a writer's name is not text")
+    return names
 
 
 def page_counts(sql: sqlite3.Connection) -> dict[str, int]:

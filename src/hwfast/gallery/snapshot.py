@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, overload
 
@@ -21,6 +20,9 @@ from hwfast.methods.base import Description, Method
 _ARRAY = "dtype, shape, checksum, data"
 _PAGES_A_READ = 128
 
+# Stored with the model: the rows that its numbers stand for.
+_PAGE_IDS, _WRITER_IDS = "gallery.page_ids", "gallery.writer_ids"
+
 
 class SupersededError(Exception):
     """A piece that had not yet been read has since left the file; take a new snapshot."""
@@ -32,35 +34,40 @@ class Snapshot:
     def __init__(self, database: Database, method: Method) -> None:
         self._database = database
         self._method = method
-        self._pages: NDArray[np.intp] | None = None
         self._reference: Reference | None = None
+        self.has_unsaved_model = False
+        self._arrays: Mapping[str, NDArray[Any]]
         with database.reading() as sql:
             check_method(database, sql, method)
             self.revision = catalogue.revision(sql)
-            self.writers = catalogue.writer_names(sql)
+            writers = catalogue.writer_names(sql)
+            self.writers = list(writers.values())
             if names := _model_names(sql):
-                self._reference = Reference(method, _StoredModel(self, names))
+                self._arrays = _StoredModel(database, self.revision, names)
+                self._reference = Reference(method, self._arrays)
+                writer_ids = _read_array(sql, _WRITER_IDS)
             else:
-                self._pages = _read_pages(sql)
-        self.has_unsaved_model = False
-        self.is_empty = self._pages is not None and not len(self._pages)
+                page_ids, self._labels = _read_pages(sql).T
+                writer_ids = np.unique(self._labels[self._labels >= 0])
+                self._arrays = {_PAGE_IDS: page_ids, _WRITER_IDS: writer_ids}
+            if writer_ids.tolist() != list(writers):  # scores would go to the wrong names
+                raise DamageError("its pages and its writers disagree")
+        self.is_empty = not names and not len(page_ids)
 
     @property
     def reference(self) -> Reference:
         """The stored model, or else one fitted now. No lock is held while it is fitted."""
         if self._reference is None:
-            ids = self._page_rows()[:, 1]
-            known = np.unique(ids[ids >= 0])
-            if len(known) != len(self.writers):
-                raise self._database.error("is damaged: its pages and writers disagree")
-            writers = np.where(ids >= 0, np.searchsorted(known, ids), -1)
+            numbers = np.searchsorted(self._arrays[_WRITER_IDS], self._labels)
+            writers = np.where(self._labels >= 0, numbers, -1)
             self._reference = Reference.fit(self._method, self.descriptions(), writers)
             self.has_unsaved_model = True
         return self._reference
 
     def store(self) -> None:
         """Keep the model for later queries, unless the gallery has changed since the snapshot."""
-        rows = [(name, __version__, *pack(array)) for name, array in self.reference.arrays.items()]
+        arrays = {**self.reference.arrays, **self._arrays}
+        rows = [(name, __version__, *pack(array)) for name, array in arrays.items()]
         self.has_unsaved_model = False  # one try is enough
         with self._database.writing() as sql:
             if catalogue.revision(sql) == self.revision and not _model_names(sql):
@@ -72,34 +79,26 @@ class Snapshot:
         return {name: number for number, name in enumerate(self.writers)}
 
     def descriptions(self) -> Sequence[Description]:
-        return _StoredDescriptions(self._database, self.revision, self._page_rows()[:, 0])
+        return _StoredDescriptions(self._database, self.revision, self._arrays[_PAGE_IDS])
 
     def pages(self, numbers: NDArray[np.intp]) -> list[EnrolledPage]:
-        ids = self._page_rows()[numbers, 0].tolist()
+        ids = self._arrays[_PAGE_IDS][numbers].tolist()
         with self._database.reading() as sql:
-            found = [catalogue.find_pages(sql, "pages.id = ?", id_).get(id_) for id_ in ids]
-            if None in found:
-                raise _absence(sql, self.revision)
-        return [page for page in found if page is not None]
-
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._database.reading() as sql:
-            if catalogue.revision(sql) != self.revision:
-                raise SupersededError
-            yield sql
-
-    def _page_rows(self) -> NDArray[np.intp]:
-        if self._pages is None:
-            with self.reading() as sql:
-                self._pages = _read_pages(sql)
-        return self._pages
+            try:
+                return [catalogue.find_pages(sql, "pages.id = ?", id_)[id_] for id_ in ids]
+            except KeyError:
+                raise _absence(sql, self.revision) from None
 
 
 def _read_pages(sql: sqlite3.Connection) -> NDArray[np.intp]:
     """Each page's id and its writer's, or -1."""
-    rows = sql.execute("SELECT id, CAST(ifnull(writer, -1) AS INTEGER) FROM pages ORDER BY id")
+    rows = sql.execute("SELECT id, ifnull(writer, -1) FROM pages ORDER BY id")
     return np.fromiter((typed(row, int, int) for row in rows), np.dtype((np.intp, 2)))
+
+
+def _read_array(sql: sqlite3.Connection, name: str) -> NDArray[Any]:
+    row = sql.execute(f"SELECT {_ARRAY} FROM model WHERE name = ?", (name,)).fetchone()
+    return unpack(*typed(row))
 
 
 def _model_names(sql: sqlite3.Connection) -> list[str]:
@@ -115,19 +114,18 @@ def _absence(sql: sqlite3.Connection, revision: int) -> Exception:
 
 
 class _StoredModel(Mapping[str, NDArray[Any]]):
-    def __init__(self, snapshot: Snapshot, names: list[str]) -> None:
-        self._snapshot = snapshot
+    def __init__(self, database: Database, revision: int, names: list[str]) -> None:
+        self._database = database
+        self._revision = revision
         self._arrays: dict[str, NDArray[Any] | None] = dict.fromkeys(names)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         array = self._arrays[name]
         if array is None:
-            with self._snapshot.reading() as sql:
-                query = f"SELECT {_ARRAY} FROM model WHERE name = ? AND fitted_by = ?"
-                row = sql.execute(query, (name, __version__)).fetchone()
-                if row is None and not _model_names(sql):
+            with self._database.reading() as sql:
+                if catalogue.revision(sql) != self._revision or not _model_names(sql):
                     raise SupersededError
-                array = self._arrays[name] = unpack(*typed(row))
+                array = self._arrays[name] = _read_array(sql, name)
         return array
 
     def __contains__(self, name: object) -> bool:
