@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.bitmap import Bitmap
+from hwfast._core.layout import find_layout
 from hwfast._core.page import Handwriting
 from hwfast.errors import BlankPageError
 from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
@@ -83,8 +83,6 @@ class Page:
 
     @cached_property
     def _layout(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-        from hwfast._core.layout import find_layout
-
         return find_layout(self.handwriting)
 
     def __repr__(self) -> str:
@@ -99,16 +97,11 @@ class Page:
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}
-        bitmaps = self.handwriting.ink, self.handwriting.removed
-        return state | {"bits": [(np.packbits(np.asarray(one)), one.shape) for one in bitmaps]}
+        return state | {"bitmaps": (self.handwriting.ink, self.handwriting.removed)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self.handwriting = Handwriting.from_ink(*state.pop("bitmaps"))
         vars(self).update(state)
-        ink, removed = (
-            Bitmap(np.unpackbits(bits, count=height * width).reshape(height, width))
-            for bits, (height, width) in vars(self).pop("bits")
-        )
-        self.handwriting = Handwriting.from_ink(ink, removed)
 
 
 def read_page(path: str | os.PathLike[str], page: int = 1, read: ReadOptions | None = None) -> Page:

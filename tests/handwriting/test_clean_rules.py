@@ -33,7 +33,7 @@ def test_rules_go_and_strokes_stay_whole(writer, ruling):
 def test_a_crossing_stroke_keeps_its_outline(lean):
     def draw(pen):
         for x in range(200, 1100, 150):
-            pen.line([(x, 60), (x + lean, 140), (x + lean + 60, 140)], 255, 6)
+            pen.line([(x, x % 47), (x + lean, 130 + x % 53), (x + lean + 60, 160)], 255, 6)
 
     strokes = drawn((200, 1300), draw)
     found = cleaned(scan(strokes | rules(strokes.shape, pitch=200, fall=0)))

@@ -23,6 +23,7 @@ CleanedPage clean_grey(GreyView grey, bool light_ink) {
   const int pen = measure_pen(grey, light_ink);
   const Paper paper(grey, light_ink, pen);
   const float darkness = paper.pen_darkness();
+  if (darkness == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
   Thresholded marks = threshold(grey, paper, pen, darkness);
   CleanedPage page = keep_handwriting(std::move(marks.all), marks.firm);
 

@@ -25,25 +25,30 @@ int quantile(Weights weights, double share) {
                           weights.begin());
 }
 
-// Picks one value from the square of cells round each cell.
+// Picks one value from the square of cells round each cell. The edge cells repeat beyond the grid,
+// and the result is `growth` cells larger on each side.
 template <class Pick>
-CellGrid filter(const CellGrid& grid, int radius, Pick pick) {
-  CellGrid out(grid.rows, grid.columns);
-  const int columns = grid.columns;
-  const auto fold = [&](std::uint8_t* __restrict into, const std::uint8_t* __restrict from) {
-    for (int x = 0; x < columns; ++x) into[x] = pick(into[x], from[x]);
+CellGrid filter(const CellGrid& grid, int radius, Pick pick, int growth = 0) {
+  CellGrid out(grid.rows + 2 * growth, grid.columns + 2 * growth);
+  const auto fold = [&](std::uint8_t* __restrict into, const std::uint8_t* __restrict from,
+                        int count) {
+    for (int x = 0; x < count; ++x) into[x] = pick(into[x], from[x]);
   };
-  std::vector<std::uint8_t> padded(columns + 2 * radius);
-  std::uint8_t* line = padded.data() + radius;
-  for (int y = 0; y < grid.rows; ++y) {
-    std::copy_n(grid.row(y), columns, line);
-    for (int near = std::max(0, y - radius); near <= std::min(grid.rows - 1, y + radius); ++near) {
-      fold(line, grid.row(near));
+  const auto row_near = [&](int y) { return grid.row(std::clamp(y - growth, 0, grid.rows - 1)); };
+  const int margin = radius + growth;
+  std::vector<std::uint8_t> padded(grid.columns + 2 * margin);
+  std::uint8_t* line = padded.data() + margin;
+  for (int y = 0; y < out.rows; ++y) {
+    std::copy_n(row_near(y - radius), grid.columns, line);
+    for (int near = y - radius + 1; near <= y + radius; ++near) {
+      fold(line, row_near(near), grid.columns);
     }
-    std::fill_n(padded.data(), radius, line[0]);
-    std::fill_n(line + columns, radius, line[columns - 1]);
-    std::copy_n(padded.data(), columns, out.row(y));
-    for (int shift = 1; shift <= 2 * radius; ++shift) fold(out.row(y), padded.data() + shift);
+    std::fill_n(padded.data(), margin, line[0]);
+    std::fill_n(line + grid.columns, margin, line[grid.columns - 1]);
+    std::copy_n(padded.data(), out.columns, out.row(y));
+    for (int shift = 1; shift <= 2 * radius; ++shift) {
+      fold(out.row(y), padded.data() + shift, out.columns);
+    }
   }
   return out;
 }
@@ -60,7 +65,7 @@ CellGrid cells_near_both(const Bitmap& one, const Bitmap& other) {
     std::memcpy(cells.row(y / cell_side), band.data(), cells.columns);  // A byte is a cell's width.
     std::ranges::fill(band, 0);
   }
-  return filter(cells, 1, lighter);
+  return cells.rows == 0 ? cells : filter(cells, 1, lighter);
 }
 
 }  // namespace
@@ -71,20 +76,19 @@ Paper::Paper(GreyView grey, bool light_ink, int pen)
   for (int y = 0; y < level.rows; ++y) {
     measure_cells(grey, y * cell_side, flip, level.row(y), depth.row(y));
   }
-  const std::size_t count = std::size_t{1} * level.rows * level.columns;
-  Weights grains{};
-  for (std::size_t i = 0; i < count; i += 1 + count / 8191) {
-    ++grains[level.values[i] - depth.values[i]];
-  }
-  grain = quantile(grains, 0.35);
 
   // A closing wipes out strokes and keeps the edges of shadows and borders where they are. One more
   // cell of erosion puts the cells that such an edge cuts on its dark side, where they hold no ink.
   const int radius = std::max(3, 3 * pen / cell_side);
-  level = filter(filter(level, radius, lighter), radius + 1, darker);
+  level = filter(filter(level, radius, lighter, radius), radius + 1, darker, -radius);
   std::ranges::transform(
       level.values, depth.values, depth.values.begin(),
       [](std::uint8_t paper, std::uint8_t darkest) { return paper - darker(paper, darkest); });
+
+  const std::size_t count = std::size_t{1} * level.rows * level.columns;
+  Weights depths{};
+  for (std::size_t i = 0; i < count; i += 1 + count / 8191) ++depths[depth.values[i]];
+  grain = quantile(depths, 0.4);
 }
 
 float Paper::depth_of(float darkness, int level) {
@@ -97,7 +101,7 @@ float Paper::pen_darkness(const Bitmap& firm, const Bitmap& removed) const {
   std::array<float, 256> darkness_per_depth;
   for (int paper = 0; paper < 256; ++paper) darkness_per_depth[paper] = 255 / depth_of(1, paper);
   const CellGrid skipped = cells_near_both(removed, firm);
-  const int least_depth = std::max(4, static_cast<int>(least_grains * grain));
+  const auto least_depth = static_cast<int>(noise_depth());
   Weights weights{};
   // A sample of the rows is enough, and varies less than the pen does.
   for (int y = 0; y < level.rows; y += 1 + level.rows / 160) {

@@ -29,6 +29,9 @@ struct Paper {
   // that a mark takes, so a shadow leaves it the same.
   static float depth_of(float darkness, int level);
 
+  // Noise and the paper's texture reach no deeper.
+  float noise_depth() const { return 3.F * grain + 4; }
+
   // The usual darkness of a stroke's core; 0 if there are no marks. Pixels that are both `firm` and
   // `removed` have no say, nor have those next to them.
   float pen_darkness(const Bitmap& firm = Bitmap(), const Bitmap& removed = Bitmap()) const;
@@ -39,7 +42,7 @@ struct Paper {
   int grain = 0;   // The same for a cell of bare paper.
 };
 
-// No mark is taken for ink unless some of it is this dark, and this many grains deep.
-constexpr float least_darkness = 0.08F, least_grains = 3.5F;
+// No mark is taken for ink unless some of it is this dark.
+constexpr float least_darkness = 0.08F;
 
 }  // namespace hwfast::cleaning

@@ -113,7 +113,7 @@ float evidence(bool found, float in_print, float in_hand) {
 float evidence_of_print(const Row& row, int index, float slope) {
   const Glyph& glyph = *row[index];
   const Box box = glyph.box;
-  const float slack = std::max(1.25F, box.height() / 28.F) + std::abs(slope) * box.height() / 5;
+  const float slack = 0.9F + box.height() / 32.F + std::abs(slope) * box.height() / 5;
   int level_bottoms = 0, level_tops = 0, neighbours = 0;
   for (int i = std::max(0, index - 3); i <= std::min<int>(row.size() - 1, index + 3); ++i) {
     if (i == index) continue;

@@ -127,9 +127,20 @@ bool has_show_through(std::span<const Mark> marks) {
   return 40 * area_by_firmness[false] > area_by_firmness[true];
 }
 
+// Random dots, once they are dense enough to join up into shapes.
+bool is_static(const Hand& hand, const Bitmap& ink, std::int64_t runs) {
+  const std::int64_t pixels = std::int64_t{ink.height()} * ink.width();
+  return hand.run < 2.5F && pixels > 50'000 && runs > pixels / 14;
+}
+
 // Marks with no shape are writing only near some that has one.
-void drop_strays(std::span<Mark> marks, const Bitmap& ink) {
+void drop_strays(std::span<Mark> marks, const Bitmap& ink, std::int64_t runs) {
   const Hand hand(marks);
+  if (is_static(hand, ink, runs)) {
+    for (Mark& mark : marks) mark.is_kept = false;
+    return;
+  }
+
   const bool drops_faint = has_show_through(marks);
   const int reach = static_cast<int>(std::max(hand.height, 6 * hand.run));
   Zone near_writing(ink, std::max(8, reach / 3));
@@ -162,7 +173,7 @@ void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
   drop_borders(marks, labelled, ink.width());
   drop_creases(marks, ink.height());
   drop_print(marks, ink);
-  drop_strays(marks, ink);
+  drop_strays(marks, ink, std::ssize(labelled.component));
   if (std::ranges::all_of(marks, &Mark::is_kept)) return;
   if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
   for_each_run(labelled, [&](int y, Run run, int mark) {

@@ -17,11 +17,11 @@ using LevelsByPaper = std::array<simd::CellLevels, 256>;
 // Shares of the pen's darkness.
 constexpr float faint_share = 0.28F, firm_share = 0.6F;
 
-LevelsByPaper choose_levels(int grain, float pen_darkness) {
+LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
   LevelsByPaper levels;
   for (int paper = 0; paper < 256; ++paper) {
     const float pen = Paper::depth_of(pen_darkness, paper);
-    const float least = std::max(Paper::depth_of(least_darkness, paper), least_grains * grain);
+    const float least = std::max(Paper::depth_of(least_darkness, paper), noise_depth);
     const auto byte = [](float depth) { return static_cast<std::uint8_t>(std::min(depth, 255.F)); };
     levels[paper] = {.paper = byte(paper),
                      .faint = byte(std::max(faint_share * pen, 0.6F * least)),
@@ -77,12 +77,13 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink) {
 
 Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
   Thresholded marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width)};
-  const LevelsByPaper levels = choose_levels(paper.grain, pen_darkness);
+  const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};
   tile.reach = std::clamp((pen + 1) / 2, 2, simd::most_reach);
-  // Smoothing would close the loops of a fine pen, so there it is kept for noisy paper.
-  tile.smooth = pen > 2 || paper.grain > 2;
+  // Smoothing would close the loops of a fine pen, so there it is kept for noisy paper and faint
+  // ink.
+  tile.smooth = pen > 2 || 8 * paper.noise_depth() > 255 * pen_darkness;
   for (tile.top = 0; tile.top < grey.height; tile.top += tile_height) {
     for (tile.left = 0; tile.left < grey.width; tile.left += tile_width) {
       if (!prepare(tile, paper, levels)) continue;

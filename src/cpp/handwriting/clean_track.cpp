@@ -81,7 +81,7 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track, float en
       const bool is_covered = section.begin < course.middle && course.middle < section.end;
       course.credit -= is_covered ? covered_cost : gap_cost;
       missed_in_a_row = section.length() == 0 ? missed_in_a_row + 1 : 0;
-      after_gap |= missed_in_a_row >= 2;
+      after_gap |= missed_in_a_row >= 4;
       seen_in_a_row = 0;
       continue;
     }

@@ -13,7 +13,8 @@ namespace hwfast::cleaning {
 struct Sighting {
   int along;
   Run section;
-  bool after_gap;  // Since the last sighting, the line was missing for two steps or more.
+  bool after_gap;  // Since the last sighting, the line was missing for as long as a space between
+                   // words.
 };
 
 // Sightings in rising order.
