@@ -1,0 +1,84 @@
+"""`hwfast inspect`: a picture of what was found on a scan."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from PIL import ExifTags, Image
+
+from hwfast.batch import whole_file
+from hwfast.cli.options import FILE, read_options
+from hwfast.cli.terminal import say
+from hwfast.errors import HwfastError
+from hwfast.kernels import thin
+from hwfast.methods.word_geometry import WordGeometry
+from hwfast.methods.word_lvq import WordLvq
+from hwfast.page import Page
+from hwfast.picture import draw_findings
+from hwfast.scans import ReadOptions, read_scans
+from hwfast.text import counted
+
+_LAYERS = {
+    "lines": lambda page: page.lines,
+    "words": lambda page: page.words,
+    "cells": WordLvq().cell_borders,
+    "skeleton": lambda page: thin(page.handwriting.ink),
+    "baselines": WordGeometry().baselines,
+}
+_FORMATS: dict[str, dict[str, Any]] = {
+    ".png": {"format": "PNG", "compress_level": 1},
+    ".jpg": {"format": "JPEG", "quality": 90},
+    ".jpeg": {"format": "JPEG", "quality": 90},
+}
+_SIGNATURE = "hwfast inspect"
+
+
+def _parse_layers(ctx: click.Context, parameter: click.Parameter, text: str) -> list[str]:
+    choice = click.Choice(["all", "ink", *_LAYERS])
+    names = {choice.convert(name.strip(), parameter, ctx) for name in text.split(",")}
+    return [layer for layer in _LAYERS if names & {layer, "all"}]
+
+
+@click.command()
+@click.argument("scan", type=FILE)
+@click.option("--output", "-o", type=FILE, required=True, help="The picture: a PNG or JPEG file.")
+@click.option(
+    "--show",
+    "layers",
+    metavar="LIST",
+    default="all",
+    show_default=True,
+    callback=_parse_layers,
+    help=f"What to draw over the ink: some of {', '.join(_LAYERS)}; or ink for none of them.",
+)
+@read_options
+def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> None:
+    """Draw the ink kept and removed on SCAN, and the lines and words found.
+
+    Of a file with several pages it draws the first, or the first that --pages names. The
+    output replaces no image but an earlier picture from this command.
+    """
+    suffix = Path(output).suffix.lower()
+    if suffix not in _FORMATS:
+        raise click.BadParameter(f"must end in one of {', '.join(_FORMATS)}", param_hint="--output")
+    pixels = next(read_scans(scan, read), None)
+    if pixels is None:
+        raise HwfastError(f"{scan}: has none of the pages that --pages names")
+    page = Page(pixels.grey)  # so that it counts from the corner of any crop
+    found = {layer: _LAYERS[layer](page) for layer in layers}
+    picture = draw_findings(page.handwriting, grey=pixels.grey, **found)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = _SIGNATURE
+    with whole_file(output, [scan], picture=_is_signed(output)) as file:
+        picture.save(file, exif=exif, **_FORMATS[suffix])
+    size = f"{counted(len(page.lines), 'line')} and {counted(len(page.words), 'word')}"
+    say(f"Drew page {pixels.page} of {scan}, with {size}, in {output}")
+
+
+def _is_signed(file: str) -> bool:
+    """Whether this command made the file. Any other image might be somebody's scan."""
+    try:
+        with Image.open(file) as image:
+            return image.getexif().get(ExifTags.Base.Software) == _SIGNATURE
+    except (OSError, Image.DecompressionBombError):
+        return False

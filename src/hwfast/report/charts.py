@@ -1,0 +1,89 @@
+"""The geometry of the charts; the templates draw it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BINS = 60
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A score, and how many reference scores lie beyond it."""
+
+    label: str
+    score: float
+    position: float
+    different_as_high: int
+    same_as_low: int
+
+
+@dataclass(frozen=True)
+class ScoreChart:
+    """Positions run from 0 to 100 across; outlines are SVG points in a square of 100, y down."""
+
+    same_outline: str
+    different_outline: str
+    same_count: int
+    different_count: int
+    ticks: list[tuple[float, str]]
+    marks: list[Mark]
+
+
+class Distributions:
+    """Scores that pages get for their own writer, and for other writers. Either may be empty."""
+
+    def __init__(self, same: NDArray[np.float32], different: NDArray[np.float32]) -> None:
+        self._same = np.sort(same)
+        self._different = np.sort(different)
+
+    def chart(self, scores: Sequence[tuple[str, float]] = ()) -> ScoreChart:
+        """Both distributions, with each labelled score marked on them."""
+        ends = [score for _, score in scores]
+        for sample in (self._same, self._different):
+            ends += [*sample[:1], *sample[-1:]]
+        low, high = float(min(ends, default=0)), float(max(ends, default=1))
+        margin = (high - low) / 25 or 0.5
+        low, high = low - margin, high + margin
+
+        def position(score: float) -> float:
+            return round(100 * (score - low) / (high - low), 2)
+
+        marks = [
+            Mark(
+                label,
+                score,
+                position(score),
+                len(self._different) - int(self._different.searchsorted(score, "left")),
+                int(self._same.searchsorted(score, "right")),
+            )
+            for label, score in scores
+        ]
+        return ScoreChart(
+            _outline(self._same, low, high),
+            _outline(self._different, low, high),
+            len(self._same),
+            len(self._different),
+            [(position(tick), f"{tick:g}") for tick in round_ticks(low, high)],
+            marks,
+        )
+
+
+def round_ticks(low: float, high: float) -> list[float]:
+    """Between four and ten round numbers in the range."""
+    rough = (high - low) / 10
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _outline(scores: NDArray[np.float32], low: float, high: float) -> str:
+    counts, _ = np.histogram(scores, _BINS, (low, high))
+    # Rare scores are the ones that cause errors, so no filled bin is too low to see.
+    heights = np.where(counts > 0, np.maximum(100 * counts / max(counts.max(), 1), 3), 0)
+    xs = np.linspace(0, 100, _BINS + 1).repeat(2)
+    ys = 100 - np.concatenate([[0], heights.repeat(2), [0]])
+    return " ".join(f"{x:.1f},{y:.0f}" for x, y in zip(xs, ys, strict=True))

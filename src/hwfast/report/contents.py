@@ -1,0 +1,46 @@
+"""What a report says, whichever question it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from hwfast.report.charts import Distributions
+from hwfast.report.exhibits import Scored
+
+Tone: TypeAlias = Literal["for", "against", "open"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    """Pages to show beside the one in question: the first `shown` of them that can be read."""
+
+    label: str
+    pages: Sequence[Scored]
+    shown: int = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """A row of the table of pages, and what its sheet would show."""
+
+    page: Scored
+    outcome: str
+    tone: Tone
+    cells: Sequence[str | float] = ()
+    statement: str | None = None
+    """The sheet's first sentence. A finding without one gets no sheet."""
+    notes: Sequence[str] = ()
+    scores: Sequence[tuple[str, float]] = ()
+    distributions: Distributions | None = None
+    hands: Sequence[Hand] = ()
+    priority: float = 0
+    """When not all can have a sheet, those of each outcome with the highest priority do."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    template: str
+    findings: Sequence[Finding]
+    columns: Sequence[str] = ()
+    details: object = None
+    """Whatever else the template needs."""

@@ -1,0 +1,189 @@
+"""Puts a gallery's answers into words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from hwfast.gallery import Gallery
+from hwfast.gallery.results import (
+    Candidate,
+    ClaimCheck,
+    DocumentIdentification,
+    EnrolledPage,
+    GroupedPage,
+    Identification,
+    PageResult,
+    Verification,
+)
+from hwfast.report.charts import Distributions
+from hwfast.report.contents import Contents, Finding, Hand, Tone
+from hwfast.text import counted, sentence
+
+_MOST_CANDIDATES = 5
+_MOST_PAGES_OF_A_GROUP = 5
+
+
+def of_identifications(results: Sequence[Identification], gallery: Gallery) -> Contents:
+    distributions = Distributions(*gallery.distributions("writers"))
+    enrolled = _pages_by_writer(gallery)
+
+    def finding(result: Identification) -> Finding:
+        best = result.candidates[0]
+        tone: Tone = "open"
+        if result.writer is not None:
+            outcome, tone = "Named", "for"
+            statement = f"The writing matches that of the enrolled writer {result.writer}."
+        elif result.undecided:
+            outcome, statement = "Undecided", "No writer is named."
+        else:
+            outcome = "Not named"
+            statement = "No enrolled writer matches well enough to be named."
+        roles = ["Nearest, not named" if result.writer is None else "Named", "Next nearest"]
+        nearest = zip(roles, result.candidates, strict=False)
+        hands = [_hand(role, one.writer, enrolled) for role, one in nearest]
+        notes = _sentences([result.undecided])
+        if isinstance(result, DocumentIdentification):
+            notes += _document_notes(result)
+            if result.odd_pages:
+                outcome, tone = f"{outcome}, hand changes", "against"
+                odd = [PageResult(0, result.file, n, result.digest) for n in result.odd_pages]
+                hands = [*hands[:1], Hand("Where the hand seems to change", odd)]
+        return Finding(
+            page=result,
+            outcome=outcome,
+            tone=tone,
+            cells=(result.writer or "", best.score, _next_best(result.candidates, result.writer)),
+            statement=statement,
+            notes=notes,
+            scores=_scores(result.candidates),
+            distributions=distributions,
+            hands=hands,
+            priority=best.score if result.writer is None else -best.score,
+        )
+
+    columns = ["Writer", "Best score", "Nearest other writer"]
+    return Contents(template="identify", columns=columns, findings=list(map(finding, results)))
+
+
+def of_claims(results: Sequence[ClaimCheck], gallery: Gallery) -> Contents:
+    distributions = Distributions(*gallery.distributions("writers"))
+    enrolled = _pages_by_writer(gallery)
+    wording: dict[str, tuple[Tone, str]] = {
+        "supported": ("for", "supports"),
+        "contradicted": ("against", "contradicts"),
+        "inconclusive": ("open", "neither supports nor contradicts"),
+    }
+
+    def finding(result: ClaimCheck) -> Finding:
+        tone, verb = wording[result.verdict]
+        others = [one for one in result.candidates if one.writer != result.claimed]
+        hands = [_hand("Claimed writer", result.claimed, enrolled)]
+        hands += [_hand("Nearest other writer", one.writer, enrolled) for one in others[:1]]
+        return Finding(
+            page=result,
+            outcome=result.verdict.capitalize(),
+            tone=tone,
+            cells=(result.claimed, result.score, _next_best(others, None)),
+            statement=f"The writing {verb} the claim that {result.claimed} wrote it.",
+            notes=_sentences([result.undecided]),
+            scores=_scores([Candidate(f"{result.claimed} (claimed)", result.score), *others]),
+            distributions=distributions,
+            hands=hands,
+            priority=-result.score,
+        )
+
+    columns = ["Claimed writer", "Score", "Nearest other writer"]
+    return Contents(template="claims", columns=columns, findings=list(map(finding, results)))
+
+
+def of_verifications(results: Sequence[Verification], gallery: Gallery) -> Contents:
+    distributions = Distributions(*gallery.distributions("pages"))
+
+    def finding(result: Verification) -> Finding:
+        ratio, (lowest, highest) = result.log10_likelihood_ratio, result.bounds
+        support = (
+            f"The reference has {counted(result.same_writer_pairs, 'pair')} of pages by one writer "
+            f"and {result.different_writer_pairs:,} by two, which can support ratios from "
+            f"{lowest:+.2f} to {highest:+.2f}."
+        )
+        return Finding(
+            page=result.first,
+            outcome=f"log\u2081\u2080 likelihood ratio {ratio:+.2f}",
+            # Under ten to one either way is too weak to colour as a finding.
+            tone="for" if ratio >= 1 else "against" if ratio <= -1 else "open",
+            statement=result.statement,
+            notes=[support, *_sentences(result.caveats)],
+            scores=[("This pair", result.score)],
+            distributions=distributions,
+            hands=[Hand("Compared page", [result.second])],
+        )
+
+    return Contents(template="verify", findings=list(map(finding, results)))
+
+
+def of_groups(results: Sequence[GroupedPage], gallery: Gallery | None) -> Contents:
+    enrolled = {} if gallery is None else _pages_by_writer(gallery)
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.group].append(result)
+
+    findings = []
+    for name, (first, *others) in groups.items():
+        size = 1 + len(others)
+        tone: Tone = "for" if others else "open"
+        outcome = "In a group" if others else "Alone"
+        cells = (name, f"{size:,}")
+        statement = "No other page of the pile seems to be in this hand."
+        hands = []
+        if others:
+            statement = f"The {size:,} pages of {name} seem to be in one hand."
+            hands.append(Hand("Same group", others, _MOST_PAGES_OF_A_GROUP))
+        if first.writer is not None:
+            statement += f" It matches that of {first.writer}."
+            hands.append(_hand("Enrolled writer", first.writer, enrolled))
+        findings.append(
+            Finding(
+                page=first,
+                outcome=outcome,
+                tone=tone,
+                cells=cells,
+                statement=statement,
+                hands=hands,
+                priority=size,
+            )
+        )
+        findings += [Finding(page=page, outcome=outcome, tone=tone, cells=cells) for page in others]
+    columns = ["Group or enrolled writer", "Pages in it"]
+    shared = sum(len(pages) > 1 for pages in groups.values())
+    return Contents(template="cluster", columns=columns, findings=findings, details=shared)
+
+
+def _pages_by_writer(gallery: Gallery) -> dict[str | None, list[EnrolledPage]]:
+    pages = defaultdict(list)
+    for page in gallery.pages():
+        pages[page.writer].append(page)
+    return pages
+
+
+def _hand(role: str, writer: str, enrolled: dict[str | None, list[EnrolledPage]]) -> Hand:
+    return Hand(f"{role}: {writer}", enrolled.get(writer, []))
+
+
+def _scores(candidates: Sequence[Candidate]) -> list[tuple[str, float]]:
+    return [(one.writer, one.score) for one in candidates[:_MOST_CANDIDATES]]
+
+
+def _next_best(candidates: Sequence[Candidate], named: str | None) -> str:
+    return next((f"{c.writer} ({c.score:.3f})" for c in candidates if c.writer != named), "")
+
+
+def _sentences(texts: Iterable[str | None]) -> list[str]:
+    return [sentence(text) for text in texts if text]
+
+
+def _document_notes(result: DocumentIdentification) -> list[str]:
+    lists = {
+        "Pages pooled into this answer": result.pages,
+        "Blank pages passed over": result.blank_pages,
+        "Pages whose hand seems to differ from the rest": result.odd_pages,
+    }
+    return [f"{what}: {', '.join(map(str, pages))}." for what, pages in lists.items() if pages]

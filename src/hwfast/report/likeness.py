@@ -1,0 +1,67 @@
+"""Finds the words of two hands that look most alike, for a person to compare.
+
+No score rests on this. Words are matched by the directions of their strokes on a coarse grid,
+which tends to pair a word with the same word, or with one that shares a run of letters.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
+
+_GRID = (3, 10)
+_CELL = 8
+_DIRECTIONS = 8
+_HEIGHT, _WIDTH = (_CELL * cells for cells in _GRID)
+_ROWS_IN_DEVIATIONS = 2.2  # of the ink, on each side of its centre
+_LENGTH_PENALTY = 0.15  # for a word e times as long as the other
+
+
+def shape_words(ink: NDArray[np.bool_], boxes: NDArray[np.int32]) -> NDArray[np.float32]:
+    """A row for each word: how much stroke runs in each direction in each cell, then its length."""
+    if not len(boxes):
+        return np.empty((0, _GRID[0] * _GRID[1] * _DIRECTIONS + 1), np.float32)
+    words = np.stack([_stretch(ink[top:bottom, left:right]) for top, left, bottom, right in boxes])
+    down, across = np.gradient(words.astype(np.float32), axis=(1, 2))
+    turns = np.arctan2(down, across) * (_DIRECTIONS / (2 * np.pi))
+    directions = np.rint(turns).astype(int) % _DIRECTIONS
+    edges = np.eye(_DIRECTIONS, dtype=np.float32)[directions] * np.hypot(down, across)[..., None]
+    cells = _pooling(_GRID[1]) @ (_pooling(_GRID[0]) @ edges.transpose(0, 2, 1, 3)).swapaxes(1, 2)
+    lengths = np.log((boxes[:, 3] - boxes[:, 1]) / np.median(boxes[:, 2] - boxes[:, 0]))
+    return np.column_stack([np.sqrt(cells).reshape(len(boxes), -1), lengths]).astype(np.float32)
+
+
+def best_pairs(
+    first: NDArray[np.float32], second: NDArray[np.float32], count: int
+) -> list[tuple[int, int]]:
+    """Up to `count` pairs of rows from two `shape_words`, best first, using no word twice."""
+    if not len(first) or not len(second):
+        return []
+    # What all words share says nothing about any pair.
+    usual = np.concatenate([first, second])[:, :-1].mean(axis=0)
+    a, b = (shapes[:, :-1] - usual for shapes in (first, second))
+    likeness = a @ b.T / (np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)) + 1e-6)
+    likeness -= _LENGTH_PENALTY * np.abs(first[:, -1:] - second[:, -1])
+    pairs = []
+    for _ in range(min(count, len(first), len(second))):
+        row, column = divmod(int(likeness.argmax()), len(second))
+        pairs.append((row, column))
+        likeness[row] = likeness[:, column] = -np.inf
+    return pairs
+
+
+def _stretch(word: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Fits the word to the grid by the spread of its ink, which one long tail hardly moves."""
+    rows, weights = np.arange(len(word)), word.sum(axis=1) + 1e-6
+    centre = np.average(rows, weights=weights)
+    reach = 1 + _ROWS_IN_DEVIATIONS * np.sqrt(np.average((rows - centre) ** 2, weights=weights))
+    band = (0, round(centre - reach), word.shape[1], round(centre + reach))
+    image = Image.fromarray(word).crop(band).convert("L")
+    image = image.resize((_WIDTH, _HEIGHT), Image.Resampling.BOX)
+    return np.asarray(image.filter(ImageFilter.BoxBlur(1)))
+
+
+def _pooling(cells: int) -> NDArray[np.float32]:
+    """The matrix that shares each pixel of an axis between its two nearest cells."""
+    distances = (np.arange(cells * _CELL) + 0.5) / _CELL - (np.arange(cells)[:, None] + 0.5)
+    weights: NDArray[np.float32] = np.maximum(1 - np.abs(distances), 0).astype(np.float32)
+    return weights
