@@ -21,6 +21,23 @@ struct Piece {
   float centre = 0;
 };
 
+// The median gap from stroke to stroke along the middle of the lines: about the width of a loop.
+// Unlike the size of components, it is the same whether letters are joined, apart or broken.
+float measure_loop_width(std::span<const LineInk> lines, float letter_height) {
+  std::vector<int> gaps;
+  for (const LineInk& line : lines) {
+    for (int i = 1; i < std::ssize(line.dashes); ++i) {
+      const Dash &before = line.dashes[i - 1], &after = line.dashes[i];
+      const bool in_middle = std::abs(after.down) < 0.15F * letter_height;
+      if (in_middle && before.row == after.row) gaps.push_back(after.begin - before.end);
+    }
+  }
+  if (gaps.empty()) return letter_height / 3;
+  const auto middle = gaps.begin() + std::ssize(gaps) / 2;
+  std::ranges::nth_element(gaps, middle);
+  return std::clamp<float>(*middle, letter_height / 10, letter_height);
+}
+
 // The lean of the strokes, in columns to the right for each row up: the shear that stacks the ink
 // into the fewest columns.
 float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
@@ -67,9 +84,10 @@ void cover(Outline& outline, const Outline& other) {
   for (int band = 0; band < bands; ++band) outline[band].cover(other[band]);
 }
 
-// The gap between all that lies to the left of a cut and all that lies to the right.
+// The gap between all that lies to the left of a cut and all that lies to the right. It is a mean
+// over the bands where they come closest, so that one outstretched stroke does not close it.
 float gap_between(const Outline& left, const Outline& right, float band_height) {
-  const float far = 3 * bands * band_height, tall = 1.F * band_height;
+  const float far = 3 * bands * band_height, tall = 3.F * band_height;
   // From each band of either side, the nearest ink of the other.
   std::array<float, 2 * bands> nearest;
   nearest.fill(far * far);
@@ -82,12 +100,12 @@ float gap_between(const Outline& left, const Outline& right, float band_height) 
       nearest[bands + b] = std::min(nearest[bands + b], squared);
     }
   }
-  std::ranges::sort(nearest);
-  const int count = 8;
+  const auto closest = std::span(nearest).first(bands / 2);
+  std::ranges::nth_element(nearest, nearest.begin() + closest.size());
+  std::ranges::sort(closest);
   float sum = 0;
-  for (int i = 0; i < count; ++i) sum += std::sqrt(nearest[i]);
-  const float w = 0.3F;
-  return w * std::sqrt(nearest[0]) + (1 - w) * sum / count;
+  for (const float squared : closest) sum += std::sqrt(squared);
+  return sum / closest.size();
 }
 
 // A line's letters, as opposed to its dots and commas, from the left, and the gap after each.
@@ -97,15 +115,15 @@ struct Chain {
   std::vector<float> gaps;
 };
 
-Chain chain_letters(const LineInk& line, float slant, const LevelInk& page) {
-  const float band_height = 0.1F * page.letter_height;
+Chain chain_letters(const LineInk& line, float slant, float loop, const LevelInk& page) {
+  const float band_height = 0.2F * std::sqrt(loop * page.letter_height);
   Chain chain{measure_pieces(line, slant, band_height), {}, {}};
   auto& [pieces, letters, gaps] = chain;
-  const float body = 0.15F * page.letter_height;
+  const float body = 0.3F * page.letter_height;
   for (int i = 0; i < std::ssize(pieces); ++i) {
     const Piece& piece = pieces[i];
     const bool in_body = piece.down.low < body && piece.down.high > -body;
-    if (in_body && piece.dashes > 0.3F * page.letter_height) letters.push_back(i);
+    if (in_body && piece.dashes > 0.2F * page.letter_height) letters.push_back(i);
   }
   std::ranges::stable_sort(letters, {}, [&](int i) { return pieces[i].centre; });
 
@@ -120,35 +138,50 @@ Chain chain_letters(const LineInk& line, float slant, const LevelInk& page) {
   return chain;
 }
 
-// Parts narrow gaps from wide ones by two-means, held near what is usual for letters of this size.
-float word_gap(std::span<const Chain> chains, float letter_height) {
-  const float usual = 0.5F * letter_height;
-  const float power = 0.25F;
+// Parts narrow gaps from wide ones by two-means on a log scale, held near two loop widths.
+float word_gap(std::span<const Chain> chains, float loop) {
+  const float usual = 2.F * loop;
   std::vector<float> gaps;
   for (const Chain& chain : chains) {
-    for (const float gap : chain.gaps)
-      gaps.push_back(std::pow(std::min(gap, 3 * letter_height), power));
+    for (const float gap : chain.gaps) {
+      gaps.push_back(std::log(std::clamp(gap / usual, 0.15F, 4.F)));
+    }
   }
-  float cut = std::pow(usual, power);
+  float cut = 0;
   for (int round = 0; round < 10; ++round) {
-    constexpr float prior = 2;
-    std::array<float, 2> sums{prior * std::pow(0.4F * usual, power),
-                              prior * std::pow(1.8F * usual, power)},
-        counts{prior, prior};
+    // Two imagined gaps of each kind steady a page of a few words.
+    std::array<float, 2> sums{-1, 1}, counts{2, 2};
     for (const float gap : gaps) sums[gap > cut ? 1 : 0] += gap, ++counts[gap > cut ? 1 : 0];
-    const float mix = 0.5F;
-    cut = (1 - mix) * sums[0] / counts[0] + mix * sums[1] / counts[1];
+    cut = (sums[0] / counts[0] + sums[1] / counts[1]) / 2;
   }
-  const float trust = 0.8F;
-  return std::pow(cut, trust / power) * std::pow(usual, 1 - trust);
+  return 1.2F * usual * std::exp(0.7F * cut);
 }
 
-LineWords cut_chain(const Chain& chain, float least_gap, const LevelInk& page) {
+// Closes gaps from the narrowest up, and gives for each word's first letter its last. Scraps join
+// across a wider gap than `word_gap`, and stretches that are words already only across a narrower.
+std::vector<int> close_gaps(const Chain& chain, float word_gap, float word_length) {
   const auto& [pieces, letters, gaps] = chain;
+  std::vector<int> order(gaps.size()), other_end(letters.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::iota(other_end.begin(), other_end.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return gaps[i]; });
+  for (const int i : order) {
+    const int first = other_end[i], last = other_end[i + 1];
+    const float length = pieces[letters[last]].along.high - pieces[letters[first]].along.low;
+    if (gaps[i] > word_gap * std::pow(word_length / std::max(1.F, length), 0.2F)) continue;
+    other_end[first] = last;
+    other_end[last] = first;
+  }
+  return other_end;
+}
+
+LineWords cut_chain(const Chain& chain, float least_gap, float loop, const LevelInk& page) {
+  const auto& [pieces, letters, gaps] = chain;
+  const std::vector<int> last_letter = close_gaps(chain, least_gap, 10 * (loop + page.pen_width));
   LineWords words{std::vector<int>(pieces.size(), -1), 0};
   std::vector<Extent> spans;
-  for (int first = 0, last = 0; first < std::ssize(letters); first = ++last) {
-    while (last < std::ssize(gaps) && gaps[last] <= least_gap) ++last;
+  for (int first = 0; first < std::ssize(letters); first = last_letter[first] + 1) {
+    const int last = last_letter[first];
     Extent span;
     int dashes = 0;
     for (int i = first; i <= last; ++i)
@@ -160,8 +193,8 @@ LineWords cut_chain(const Chain& chain, float least_gap, const LevelInk& page) {
   }
   for (int i = 0; i < std::ssize(pieces); ++i) {
     if (words.word_of_component[i] >= 0) continue;
-    if (pieces[i].area < 0.5F * page.pen_width * page.pen_width) continue;
-    float nearest = 0.5F * least_gap;
+    if (pieces[i].area < 0.2F * page.pen_width * page.pen_width) continue;
+    float nearest = 1.F * least_gap;
     for (int word = 0; word < words.count; ++word) {
       const float distance =
           std::abs(pieces[i].along.middle() - spans[word].middle()) - spans[word].size() / 2;
@@ -176,11 +209,12 @@ LineWords cut_chain(const Chain& chain, float least_gap, const LevelInk& page) {
 std::vector<LineWords> group_words(std::span<const LineInk> lines, const LevelInk& page) {
   if (lines.empty()) return {};
   const float slant = measure_slant(lines, page);
+  const float loop = measure_loop_width(lines, page.letter_height);
   std::vector<Chain> chains;
-  for (const LineInk& line : lines) chains.push_back(chain_letters(line, slant, page));
-  const float least_gap = word_gap(chains, page.letter_height);
+  for (const LineInk& line : lines) chains.push_back(chain_letters(line, slant, loop, page));
+  const float least_gap = word_gap(chains, loop);
   std::vector<LineWords> words;
-  for (const Chain& chain : chains) words.push_back(cut_chain(chain, least_gap, page));
+  for (const Chain& chain : chains) words.push_back(cut_chain(chain, least_gap, loop, page));
   return words;
 }
 
