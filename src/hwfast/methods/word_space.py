@@ -1,13 +1,9 @@
 """Weighs the features of words, so that the distance between words says something of writers."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.methods.base import Model
-
-
-    return float(os.environ.get(n, v))
 
 
 def fit_scaling(kind: str, words: NDArray[np.float32], writers: NDArray[np.intp]) -> Model:
