@@ -35,7 +35,7 @@ randoms = st.integers(0, 2**32).map(np.random.default_rng)
 @st.composite
 def tables(draw):
     """Samples, and prototypes of the same kind."""
-    width = draw(st.sampled_from([1, 2, 3, 7, 15, 16, 17, 30, 76]))
+    width = draw(st.sampled_from([1, 2, 3, 7, 15, 16, 17, 33, 76, 131]))
     samples, prototypes = draw(st.integers(1, 40)), draw(st.sampled_from([1, 2, 5, 16, 17, 70]))
     spread = SPREADS[draw(st.sampled_from(list(SPREADS)))]
     rows = spread(draw(randoms), (samples + prototypes, width)).astype(np.float32)

@@ -24,11 +24,11 @@ Assignment::Assignment(Table samples, const CoarseRows& rounded, const Grid& gri
       grid_(grid),
       centres_(centres),
       search_({centres.pixels, centres.height, centres.width, centres.stride}, grid),
-      keeps_floors_(centres.height <= 2 * samples.width ||
-                    search_.panels().places() * samples.height <= 1 << 24),
+      keeps_floors_(samples.width >= 32 && centres.height <= 2 * samples.width),
       own_(samples.height),
       ceilings_(samples.height),
       floors_(search_.panels().places() * (keeps_floors_ ? samples.height : 1), INT32_MAX),
+      lowest_floors_(keeps_floors_ ? 0 : samples.height),
       drifts_(centres.height) {}
 
 void Assignment::move(int centre, const float* to) {
@@ -50,8 +50,13 @@ void Assignment::update() {
   search_.refresh();
   std::array<int, block_rows> waiting{};
   int count = 0;
+  const std::int32_t greatest_drift = std::ranges::max(drifts_);
   for (int sample = 0; sample < samples_.height; ++sample) {
-    if (started_ && keeps_floors_ && settle_by_bounds(sample)) continue;
+    if (started_) {
+      ceilings_[sample] += drifts_[own_[sample]];
+      if (keeps_floors_ ? settle_by_floors(sample) : settle_by_lowest_floor(sample, greatest_drift))
+        continue;
+    }
     waiting[count++] = sample;
     if (count == block_rows) {
       look_at_all(waiting);
@@ -80,12 +85,18 @@ std::span<const std::int32_t> Assignment::suspects(int sample) {
   return search_.panels().select(floors_of(sample), ceilings_[sample]);
 }
 
+bool Assignment::settle_by_lowest_floor(int sample, std::int32_t greatest_drift) {
+  lowest_floors_[sample] -= greatest_drift;
+  if (ceilings_[sample] < lowest_floors_[sample]) return true;
+  look_at(sample, own_[sample]);
+  return ceilings_[sample] < lowest_floors_[sample];
+}
+
 // Gives up if so many centres are in question that scoring a whole block is quicker.
-bool Assignment::settle_by_bounds(int sample) {
+bool Assignment::settle_by_floors(int sample) {
   std::int32_t* floors = floors_of(sample);
   const int centres = centres_.height, own = own_[sample];
   for (int centre = 0; centre < centres; ++centre) floors[centre] -= drifts_[centre];
-  ceilings_[sample] += drifts_[own];
   const auto candidates = suspects(sample);
   if (candidates.size() == 1) return true;
   if (std::ssize(candidates) > centres / 2) return false;
@@ -123,6 +134,10 @@ void Assignment::look_at_all(std::span<const int> samples) {
     const int likeliest = panels.select(scores, panels.least(row)).front();
     ceilings_[sample] = ceiling_for(sample, likeliest, floors[likeliest] + slack);
     choose(sample);
+    if (keeps_floors_) continue;
+    std::int32_t lowest = floors[own_[sample]] = unknown;
+    for (int centre = 0; centre < centres; ++centre) lowest = std::min(lowest, floors[centre]);
+    lowest_floors_[sample] = lowest;
   }
 }
 
