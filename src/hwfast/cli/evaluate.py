@@ -1,0 +1,190 @@
+"""hwfast evaluate"""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hwfast.batch import check_output, describe_pages
+from hwfast.cli import options as shared_options
+from hwfast.cli.rows import Row, open_rows
+from hwfast.cli.running import Run
+from hwfast.cli.tally import Tally
+from hwfast.cli.terminal import progress, say
+from hwfast.errors import HwfastError, LabelError
+from hwfast.evaluation.collection import EveryMethod, collect
+from hwfast.evaluation.evaluating import evaluate_described
+from hwfast.evaluation.protocols import (
+    DEFAULT_FOLDS,
+    PROTOCOL_NAMES,
+    Protocol,
+    ProtocolName,
+    require_enough,
+)
+from hwfast.evaluation.results import Evaluation
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, make_method
+from hwfast.methods.base import Method
+from hwfast.scans import LabelledScan, label_scans
+from hwfast.text import counted, printable
+
+_COLUMNS = ["method", "protocol", "writers", "queries", "top1", "top5", "mAP"]
+
+
+@click.command()
+@click.argument("known", nargs=-1, required=True, type=click.Path(readable=False))
+@shared_options.label_options
+@click.option(
+    "--method",
+    "names",
+    type=click.Choice([*METHOD_NAMES, "all"]),
+    multiple=True,
+    default=[DEFAULT_METHOD],
+    help=f"May be repeated, to compare methods.  [default: {DEFAULT_METHOD}]",
+)
+@shared_options.method_options
+@click.option(
+    "--protocol",
+    type=click.Choice(PROTOCOL_NAMES),
+    default="k-fold",
+    help="Which pages are enrolled: all but a fold, all but one, each writer's first, or each of"
+    " a writer's pages in turn.  [default: k-fold]",
+)
+@click.option(
+    "--folds", type=click.IntRange(2, 10**6), metavar="K", help=f"[default: {DEFAULT_FOLDS}]"
+)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False),
+    metavar="FOLDER",
+    help="Draw the match curve, the confusions and the writers' similarity into this folder.",
+)
+@shared_options.format_option
+@shared_options.output_option
+@shared_options.report_option
+@shared_options.batch_options
+def evaluate(
+    known: tuple[str, ...],
+    labels: str | None,
+    writer_pattern: str | None,
+    names: tuple[str, ...],
+    options: dict[str, Any],
+    protocol: ProtocolName,
+    folds: int | None,
+    plots: str | None,
+    **shared: Any,
+) -> None:
+    """Measure how well the writers of KNOWN are identified, and list pages that look mislabelled.
+
+    Writers are named as for `enroll`. No page is scored by a model that was fitted on it. An
+    --option goes to every method that has it; METHOD.NAME=VALUE goes to one.
+    """
+    if folds is not None and protocol != "k-fold":
+        raise click.UsageError("--folds is for --protocol k-fold")
+    run, plan = Run(**shared), Protocol(protocol, folds or DEFAULT_FOLDS)
+    methods = _choose_methods(METHOD_NAMES if "all" in names else names, options)
+    found = label_scans(known, labels, writer_pattern)
+    inputs = [scan.file for scan in found] + ([labels] if labels else [])
+    scans = _with_writers(found, known)
+    _check_outputs(run, plots, methods, inputs)
+
+    tally = Tally()
+    outcomes = describe_pages(scans, EveryMethod(methods), **run.batch())
+    watched = tally.watch(outcomes, "Describing", len(scans))
+    collection = collect(watched, [str(scan.writer) for scan in scans])
+    if collection.copies:
+        say(f"Left out {counted(len(collection.copies), 'page')} that repeated another.")
+    _, writers = collection.number_writers()
+    require_enough(writers)
+    evaluations = []
+    for index, method in enumerate(methods):
+        descriptions = collection.descriptions(index)
+        with progress(f"Evaluating {method.name}", plan.count(writers)) as show:
+            evaluations.append(evaluate_described(method, descriptions, collection, plan, show))
+
+    with open_rows(_COLUMNS, run.form, run.output) as rows:
+        for evaluation in evaluations:
+            rows.write(_row(evaluation))
+    if run.format != "jsonl":
+        _list_suspects(evaluations, beside_table=run.format == "table" and run.output is None)
+    if plots is not None:
+        from hwfast.evaluation.plots import save_plots
+
+        say(f"Drew {counted(len(save_plots(evaluations, plots)), 'plot')} in {plots}.")
+    run.write_report(evaluations, None, {"protocol": str(plan)})
+    tally.exit()
+
+
+def _choose_methods(names: Sequence[str], options: dict[str, Any]) -> tuple[Method, ...]:
+    chosen: dict[str, dict[str, Any]] = {name: {} for name in names}
+    # An option for one method comes last, to override the same option for all.
+    for key in sorted(options, key=lambda key: "." in key):
+        owner, _, option = key.rpartition(".")
+        meant = [name for name in chosen if owner.replace("_", "-") in ("", name)]
+        if not meant:
+            raise click.BadParameter(f"{key} is for no chosen method", param_hint="--option")
+        takers = [name for name in meant if option in (f.name for f in fields(make_method(name)))]
+        for name in takers or meant:
+            chosen[name][option] = options[key]
+    with shared_options.blaming_options():
+        return tuple(make_method(name, **own) for name, own in chosen.items())
+
+
+def _with_writers(scans: list[LabelledScan], known: Sequence[str]) -> list[LabelledScan]:
+    if not scans:
+        raise HwfastError(f"no scans found in {', '.join(known)}")
+    labelled = [scan for scan in scans if scan.writer is not None]
+    if not labelled:
+        raise LabelError(
+            f"{scans[0].file} has no writer, nor has any other scan: use KNOWN/<writer>/ folders,"
+            " --labels or --writer-pattern"
+        )
+    if nameless := len(scans) - len(labelled):
+        say(f"Left out {counted(nameless, 'scan')} with no writer.")
+    return labelled
+
+
+def _check_outputs(
+    run: Run, plots: str | None, methods: Sequence[Method], inputs: Sequence[str]
+) -> None:
+    """Refuse bad places before the work, not after it."""
+    if plots is not None:
+        from hwfast.evaluation.plots import plot_paths
+
+        Path(plots).mkdir(parents=True, exist_ok=True)
+        for path in plot_paths(plots, (method.name for method in methods)):
+            check_output(path, inputs, picture=True)
+    run.check_report(inputs)
+    if run.output is not None:
+        check_output(run.output, inputs)
+
+
+def _row(evaluation: Evaluation) -> Row:
+    return {
+        "method": evaluation.method.name,
+        "protocol": evaluation.protocol,
+        "writers": len(evaluation.writers),
+        "queries": len(evaluation.queries),
+        "top1": evaluation.top1,
+        "top5": evaluation.top5,
+        "mAP": evaluation.mean_average_precision,
+        "suspects": [
+            {"file": page.file, "page": page.page, "writer": page.writer}
+            | {"likely_writer": likely_writer, "reason": reason}
+            for page, likely_writer, reason in evaluation.suspects
+        ],
+    }
+
+
+def _list_suspects(evaluations: Sequence[Evaluation], *, beside_table: bool) -> None:
+    finders: dict[str, list[str]] = {}
+    for evaluation in evaluations:
+        for page, _, reason in evaluation.suspects:
+            line = f"{page}: labelled {page.writer}, but {reason}"
+            finders.setdefault(line, []).append(evaluation.method.name)
+    if finders:
+        click.echo("\nPossibly mislabelled:", err=not beside_table)
+    for line, names in sorted(finders.items()):
+        by_whom = f" ({', '.join(names)})" if len(evaluations) > 1 else ""
+        click.echo(printable(f"  {line}{by_whom}"), err=not beside_table)

@@ -1,0 +1,70 @@
+"""Labelled pages, each read once and described once by each method."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast.batch import Described, Failed, Outcome
+from hwfast.evaluation.results import LabelledPage, Suspect
+from hwfast.methods.base import Description, Method
+from hwfast.page import Page
+
+
+@dataclass(frozen=True)
+class EveryMethod:
+    """Describes a page by several methods, in one record with a field for each."""
+
+    methods: tuple[Method, ...]
+
+    def describe(self, page: Page) -> NDArray[Any]:
+        parts = tuple(method.describe(page) for method in self.methods)
+        return np.array([parts], [("", part.dtype, part.shape) for part in parts])
+
+
+@dataclass
+class Collection:
+    """A page that any method cannot describe is left out for all, so that their figures compare."""
+
+    pages: list[LabelledPage] = field(default_factory=list)
+    records: list[NDArray[Any]] = field(default_factory=list)
+    copies: list[LabelledPage] = field(default_factory=list)
+    conflicts: list[Suspect] = field(default_factory=list)
+    failed: list[Failed] = field(default_factory=list)
+
+    def descriptions(self, method: int) -> list[Description]:
+        return [record[f"f{method}"][0] for record in self.records]
+
+    def number_writers(self) -> tuple[list[str], NDArray[np.intp]]:
+        """Give the writers' names in order, and each page's writer as an index into them."""
+        names = sorted({page.writer for page in self.pages})
+        numbers = {name: number for number, name in enumerate(names)}
+        return names, np.array([numbers[page.writer] for page in self.pages], np.intp)
+
+
+def collect(outcomes: Iterable[Outcome], writers: Sequence[str]) -> Collection:
+    """Gather what `describe_pages` made with `EveryMethod`, given each source's writer.
+
+    A copy of an earlier page is left out, or it would be scored by a model fitted on its twin.
+    """
+    collection = Collection()
+    originals: dict[bytes, LabelledPage] = {}
+    for outcome in outcomes:
+        if isinstance(outcome, Failed):
+            collection.failed.append(outcome)
+        elif isinstance(outcome, Described):
+            source, file, number, digest, record = outcome
+            page = LabelledPage(source, file, number, digest, writers[source])
+            original = originals.setdefault(hashlib.sha256(record.tobytes()).digest(), page)
+            if original is page:
+                collection.pages.append(page)
+                collection.records.append(record)
+                continue
+            collection.copies.append(page)
+            if original.writer != page.writer:
+                reason = f"is the same page as {original}"
+                collection.conflicts.append(Suspect(page, original.writer, reason))
+    return collection
