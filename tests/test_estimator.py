@@ -86,7 +86,7 @@ def test_the_pages_of_a_file_are_pooled_without_the_blank_ones(model, tmp_path):
 def test_a_sample_with_no_answer_is_named(model, pages, tmp_path):
     with pytest.raises(HwfastError, match="sample 1: blank"):
         model.predict([pages[0], BLANK])
-    with pytest.raises(HwfastError, match="missing.png"):
+    with pytest.raises(HwfastError, match=r"missing\.png"):
         model.predict([tmp_path / "missing.png"])
     with pytest.raises(HwfastError, match="sample 0 has no page"):
         model.predict([tmp_path, pages[0]])

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.testing import assert_allclose
+from sklearn.datasets import load_digits
 
+from hwfast.kernels.learning import nearest_prototypes
 from hwfast.prototypes import train_prototypes
 
 
@@ -33,8 +35,9 @@ def test_the_rate_falls_evenly_over_all_steps():
 
 
 def test_epochs_mend_what_k_means_gets_wrong():
-    random = np.random.default_rng(0)
-    samples = np.concatenate([random.uniform(0, 1, 500), random.uniform(1, 7, 500)])
-    labels = np.repeat([0, 1], 500)
-    (start, _), *_, (end, _) = stages(samples, labels, clusters=1, epochs=10, learning_rate=0.05)
-    assert abs(end.mean() - 1) < abs(start.mean() - 1) - 0.05
+    samples, labels = load_digits(return_X_y=True)
+    found = stages(samples, labels, clusters=3, epochs=10, learning_rate=0.03)
+    errors = [
+        np.sum(owners[nearest_prototypes(samples, own)[0]] != labels) for own, owners in found
+    ]
+    assert errors[-1] < 0.8 * errors[0]
