@@ -10,7 +10,7 @@ import click
 
 from hwfast import __version__
 from hwfast.cli.terminal import NOTHING_DONE, say
-from hwfast.errors import HwfastError
+from hwfast.errors import HwfastError, LabelError
 
 # Kept here so that `hwfast --help` imports no command, and so no NumPy.
 _SUMMARIES = {
@@ -56,7 +56,9 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(128 + signal.SIGPIPE)
         except (HwfastError, OSError) as error:
-            say(f"Error: {_explain(error)}")
+            message = f"Error: {_explain(error)}"
+            for line in message.split("\n") if isinstance(error, LabelError) else [message]:
+                say(line)
             ctx.exit(NOTHING_DONE)
 
 

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hwfast.text import counted as counted
-from hwfast.text import printable as printable
+from hwfast.text import printable
 
 ALL_DONE, SOME_FAILED, NOTHING_DONE = 0, 1, 2
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE
-from hwfast.batch import Failed, Outcome, Source, describe_pages
+from hwfast.batch import Failed, Source, Sources, describe_pages
 from hwfast.gallery import answering, catalogue, verifying
 from hwfast.gallery.answering import Answerer
 from hwfast.gallery.clustering import group_outcomes
@@ -21,7 +21,7 @@ from hwfast.gallery.results import (
     SearchResult,
     Verification,
 )
-from hwfast.gallery.sources import BatchOptions, Sources, Writers, each_source, label_sources
+from hwfast.gallery.sources import BatchOptions, Writers, label_sources
 from hwfast.gallery.store import Store
 
 DEFAULT_TOP = 5
@@ -71,7 +71,10 @@ class Gallery(Store):
         _check_limits(top, false_accept_rate)
         if per not in ("page", "document"):
             raise ValueError(f"per must be 'page' or 'document', not {per!r}")
-        answerer, pages = self._answerer_with_writers(), self._describe(sources, batch)
+        answerer, pages = (
+            self._answerer_with_writers(),
+            describe_pages(sources, self.method, **batch),
+        )
         if per == "document":
             return answerer.by_document(pages, top, false_accept_rate)
         return answerer.in_blocks(
@@ -87,7 +90,7 @@ class Gallery(Store):
         answerer = self._answerer()
         batch["digests"] = True
         one, other = (
-            verifying.only_written_page(self._describe([source], batch), side)
+            verifying.only_written_page(describe_pages([source], self.method, **batch), side)
             for side, source in enumerate((first, second))
         )
         with self._database.reading() as sql:
@@ -121,7 +124,7 @@ class Gallery(Store):
         labelled = label_sources(sources, writers)
         claims = [writer for _, _, writer in labelled]
         results = self._answerer_with_writers().in_blocks(
-            self._describe([scan for _, scan, _ in labelled], batch),
+            describe_pages([scan for _, scan, _ in labelled], self.method, **batch),
             partial(answering.check_claims, claims=claims, top=DEFAULT_TOP, rate=false_accept_rate),
         )
         return (
@@ -141,7 +144,7 @@ class Gallery(Store):
         self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
     ) -> Iterator[SearchResult | Failed]:
         _check_limits(top)
-        pages = self._describe(sources, batch)
+        pages = describe_pages(sources, self.method, **batch)
         return self._answerer().in_blocks(pages, partial(answering.search, top=top))
 
     def cluster(
@@ -153,7 +156,7 @@ class Gallery(Store):
     ) -> list[GroupedPage | Failed]:
         """Group pages by hand. A group that matches an enrolled writer takes the name."""
         _check_limits(DEFAULT_TOP, false_accept_rate)
-        answerer, pages = self._answerer(), list(self._describe(sources, batch))
+        answerer, pages = self._answerer(), list(describe_pages(sources, self.method, **batch))
         return answerer.ask(lambda now: group_outcomes(pages, self.method, now, false_accept_rate))
 
     def distributions(
@@ -166,9 +169,6 @@ class Gallery(Store):
         if against not in ("writers", "pages"):
             raise ValueError(f"against must be 'writers' or 'pages', not {against!r}")
         return self._answerer().ask(lambda now: now.reference.distributions(against))
-
-    def _describe(self, sources: Sources, batch: BatchOptions) -> Iterator[Outcome]:
-        return describe_pages(each_source(sources), self.method, **batch)
 
     def _answerer_with_writers(self) -> Answerer:
         answerer = self._answerer()

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
-from hwfast.batch import Journal, Source
+from hwfast.batch import Journal, Source, Sources, each_source
 from hwfast.errors import LabelError
-from hwfast.scans import LabelledScan, ReadOptions, Scan, label_scans
-
-Sources: TypeAlias = Source | Iterable[Source]
-"""One or several of: a file, a folder, an array, a Pillow image, a `Page`, a `LabelledScan`."""
+from hwfast.scans import LabelledScan, ReadOptions, label_scans
+from hwfast.scans.labels import normal_name
 
 Writers: TypeAlias = str | Iterable[str | int | None] | None
 """A writer for each source, or one for them all. Numbers become their text."""
@@ -26,20 +24,13 @@ class BatchOptions(TypedDict, total=False):
     journal: Journal | None
 
 
-def each_source(sources: Sources) -> Iterable[Source]:
-    shape: tuple[int, ...] = getattr(sources, "shape", ())
-    is_image = len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
-    if is_image or isinstance(sources, str | bytes | LabelledScan | Scan):
-        return [sources]
-    return sources if isinstance(sources, Iterable) else [sources]
-
-
 def writer_name(writer: object) -> str:
     if not isinstance(writer, str | Integral):
         raise TypeError(f"a writer is a name or a whole number, not {writer!r}")
-    if not str(writer).strip():
+    name = normal_name(str(writer))
+    if not name:
         raise LabelError("a writer's name cannot be empty")
-    return str(writer)
+    return name
 
 
 def label_sources(sources: Sources, writers: Writers) -> list[tuple[int, Source, str | None]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from hwfast.batch import Failed, describe_pages, file_digest
+from hwfast.batch import Failed, Sources, describe_pages, file_digest
 from hwfast.errors import GalleryError
 from hwfast.gallery import catalogue
 from hwfast.gallery.answering import Answerer
@@ -16,7 +16,7 @@ from hwfast.gallery.enrolling import admit_pages
 from hwfast.gallery.results import Admission, Conflict, EnrolledPage, Enrolment
 from hwfast.gallery.settings import check_method, is_current, open_method
 from hwfast.gallery.snapshot import Snapshot
-from hwfast.gallery.sources import BatchOptions, Sources, Writers, label_sources, writer_name
+from hwfast.gallery.sources import BatchOptions, Writers, label_sources, writer_name
 from hwfast.scans import ReadOptions, find_scans
 
 
