@@ -1,8 +1,10 @@
 """The command line. Command NAME is the function NAME of the module NAME, loaded when it runs."""
 
+import gc
 import os
 import signal
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -36,10 +38,7 @@ class _Commands(click.Group):
             if ctx.resilient_parsing:  # a shell is completing it
                 return None
             ctx.fail(f"No such command {cmd_name!r}. There are: {', '.join(_SUMMARIES)}.")
-        # Set before NumPy loads: it then starts sooner, and a lone thread can fork its workers.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        command: click.Command = getattr(import_module(f"hwfast.cli.{cmd_name}"), cmd_name)
-        return command
+        return _load(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -60,6 +59,21 @@ class _Commands(click.Group):
             for line in message.split("\n") if isinstance(error, LabelError) else [message]:
                 say(line)
             ctx.exit(NOTHING_DONE)
+
+
+@cache
+def _load(name: str) -> click.Command:
+    # Set before NumPy loads: it then starts sooner, and a lone thread can fork its workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules are never garbage. Sparing them the collector, now and at exit, saves a fifth of the
+    # time that one page takes.
+    gc.disable()
+    try:
+        command: click.Command = getattr(import_module(f"hwfast.cli.{name}"), name)
+    finally:
+        gc.freeze()
+        gc.enable()
+    return command
 
 
 def _explain(error: Exception) -> str:

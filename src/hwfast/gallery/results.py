@@ -31,6 +31,8 @@ def page_of(outcome: Described | Known) -> tuple[int, str | None, int, str]:
 
 @dataclass(frozen=True, slots=True)
 class EnrolledPage:
+    """A page in the gallery."""
+
     file: str | None
     """The absolute path that the page was enrolled from."""
     page: int
@@ -68,12 +70,16 @@ class Enrolment:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """An enrolled writer, scored against a page."""
+
     writer: str
     score: float
 
 
 @dataclass(frozen=True, slots=True)
 class Identification(PageResult):
+    """Who wrote a page."""
+
     writer: str | None
     """The first candidate if it matches well enough to be named, and otherwise None."""
     candidates: tuple[Candidate, ...]
@@ -128,17 +134,23 @@ class Verification:
 
 @dataclass(frozen=True, slots=True)
 class Match(EnrolledPage):
+    """A page in the gallery, scored against another."""
+
     score: float
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResult(PageResult):
+    """The gallery's pages that are most like a page."""
+
     matches: tuple[Match, ...]
     """Best first."""
 
 
 @dataclass(frozen=True, slots=True)
 class GroupedPage(PageResult):
+    """A page of a pile, and the hand that it is in."""
+
     group: str
     """Shared by the pages of one hand: `writer`, or else "group-1", "group-2" and so on."""
     writer: str | None
