@@ -39,12 +39,12 @@ def to_grey(image: object) -> Grey:
 def flatten(pixels: NDArray[Any]) -> Grey:
     """Reduce samples of any depth to 8 bits, and a last axis of channels to grey."""
     if pixels.ndim == 2:
-        return _eight_bits(pixels)
+        return eight_bits(pixels)
     if pixels.shape[2] == 1:
-        return _eight_bits(pixels[..., 0])
+        return eight_bits(pixels[..., 0])
     if pixels.dtype != np.uint8 and pixels.shape[2] != 3:  # alpha has a range of its own
-        pixels = np.dstack([_eight_bits(pixels[..., :-1]), _eight_bits(pixels[..., -1])])
-    pixels = _eight_bits(pixels)
+        pixels = np.dstack([eight_bits(pixels[..., :-1]), eight_bits(pixels[..., -1])])
+    pixels = eight_bits(pixels)
     grey = luma(pixels, 255)
     if pixels.shape[2] != 3 and grey.min(initial=255) > 192:
         alpha = pixels[..., -1]
@@ -69,7 +69,7 @@ def contiguous(view: Grey) -> Grey:
     return np.ascontiguousarray(view)
 
 
-def _eight_bits(samples: NDArray[Any]) -> Grey:
+def eight_bits(samples: NDArray[Any]) -> Grey:
     if samples.dtype == np.uint8:
         return samples
     if samples.dtype == np.bool_:

@@ -29,7 +29,9 @@ class Directory:
         start = self.offset + counter.size
         end = start + counter.unpack_from(content, self.offset)[0] * entry.size
         self.next: int = pointer.unpack_from(content, end)[0]
-        self._entries = {fields[0]: fields for fields in entry.iter_unpack(content[start:end])}
+        entries = list(entry.iter_unpack(content[start:end]))
+        self._entries = {fields[0]: fields for fields in entries}
+        self._ends = {fields[0]: start + n * entry.size for n, fields in enumerate(entries, 1)}
 
     def values(self, tag: int) -> tuple[int, ...]:
         _, kind, count, field = self._entries.get(tag, (tag, 0, 0, b""))
@@ -42,6 +44,11 @@ class Directory:
 
     def value(self, tag: int, default: int = 0) -> int:
         return (self.values(tag) or (default,))[0]
+
+    def overwrite(self, copy: bytearray | mmap, tag: int, value: int) -> None:
+        """Change a tag of one value in a copy of the content."""
+        layout = self._order + _CODES[self._entries[tag][1]]
+        struct.pack_into(layout, copy, self._ends[tag] - self.pointer.size, value)
 
 
 def directories(content: Content) -> Iterator[Directory]:

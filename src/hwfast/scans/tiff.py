@@ -10,7 +10,8 @@ import numpy as np
 from imagecodecs import tiff_decode
 from numpy.typing import NDArray
 
-from hwfast.scans.grey import ORIENTATION_TAG, Grey, flatten, upright
+from hwfast._core.scans import luma
+from hwfast.scans.grey import ORIENTATION_TAG, Grey, eight_bits, flatten, upright
 from hwfast.scans.options import ReadOptions
 from hwfast.scans.tags import Content, Directory, directories
 
@@ -19,7 +20,7 @@ _STRIP_OFFSETS, _STRIP_SIZES, _X_RESOLUTION, _Y_RESOLUTION = 273, 279, 282, 283
 _PLANAR, _COLOUR_MAP, _TILE_WIDTH, _TILE_LENGTH = 284, 320, 322, 323
 _TILE_OFFSETS, _TILE_SIZES, _EXTRA_SAMPLES, _JPEG_TABLES = 324, 325, 338, 347
 
-_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _YCBCR = 0, 1, 2, 3, 6
+_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
 _FAX, _OLD_JPEG, _JPEG = (2, 3, 4), 6, 7
 _THUMBNAIL_OR_MASK = 0b101
 
@@ -69,6 +70,8 @@ class TiffPages:
         in_plain_strips = not tags.value(_TILE_WIDTH) and tags.value(_PLANAR, 1) == 1
         if compression == _JPEG and in_plain_strips and photometric in (_BLACK_IS_ZERO, _YCBCR):
             grey = self._decode_jpeg_strips(tags, parts)
+        elif photometric == _CMYK and compression not in (_OLD_JPEG, _JPEG):
+            grey = self._decode_inks(tags)
         elif photometric > _PALETTE or compression in (_OLD_JPEG, _JPEG):
             # libtiff's colour conversion mirrors the page but never turns it; undo that.
             mirroring = orientation - 4 if orientation > 4 else orientation
@@ -88,11 +91,23 @@ class TiffPages:
         warnings: list[str] = []
         token = _warnings.set(warnings)
         try:
-            return tiff_decode(self._writable, asrgb=as_rgb, verbose=1)
+            samples = tiff_decode(self._writable, asrgb=as_rgb, verbose=1)
         finally:
             _warnings.reset(token)
             if damage := next(filter(_DAMAGE.search, warnings), None):
                 raise ValueError(damage)
+        in_planes = samples.ndim == 3 and tags.value(_PLANAR, 1) == 2 and not as_rgb
+        return np.moveaxis(samples, 0, -1) if in_planes else samples
+
+    def _decode_inks(self, tags: Directory) -> Grey:
+        """Ask for CMYK as plain samples, because libtiff's own conversion passes over damage."""
+        tags.overwrite(self._writable, _PHOTOMETRIC, _RGB)
+        try:
+            inks = self._decode_samples(tags, as_rgb=False)
+        finally:
+            tags.overwrite(self._writable, _PHOTOMETRIC, _CMYK)
+        # The black plate dims the other three as transparency over black would.
+        return luma(eight_bits(~inks[..., :4]), 0)
 
     def _decode_jpeg_strips(self, tags: Directory, strips: list[slice]) -> Grey:
         """Decode luma alone, where libtiff would go through RGBA."""
@@ -114,8 +129,6 @@ def _interpret(samples: NDArray[Any], tags: Directory) -> Grey:
     """Turn stored samples into grey."""
     photometric, bits = tags.value(_PHOTOMETRIC), tags.value(_BITS, 1)
     if samples.ndim == 3:
-        if tags.value(_PLANAR, 1) == 2:
-            samples = np.moveaxis(samples, 0, -1)
         has_alpha = tags.value(_EXTRA_SAMPLES) != 0
         samples = samples[..., : (3 if photometric == _RGB else 1) + has_alpha]
     if photometric == _PALETTE:
