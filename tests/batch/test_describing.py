@@ -82,7 +82,9 @@ def test_arrays_are_known_by_their_pixels():
     assert len(set(digests)) == 3
 
 
-@pytest.mark.parametrize(("fatal", "file", "page"), [(2, "02.png", 1), (6, "06.tif", 1), (9, "06.tif", 4)])
+@pytest.mark.parametrize(
+    ("fatal", "file", "page"), [(2, "02.png", 1), (6, "06.tif", 1), (9, "06.tif", 4)]
+)
 def test_a_worker_that_dies_costs_one_page(pile, fatal, file, page):
     outcomes = list(describe_pages(pile, Probe(dies_at=fatal), jobs=2))
     assert heights(outcomes) == [None if height == fatal else height for height in ALL]

@@ -39,7 +39,9 @@ def test_a_changed_file_is_read_again(pile, journal_file):
     assert rerun(pile) == ([40, *range(2, 41)], 9)
 
 
-@pytest.mark.parametrize("change", [{"method": Probe(raises_at=0)}, {"read": ReadOptions("0,0,1,.5")}])
+@pytest.mark.parametrize(
+    "change", [{"method": Probe(raises_at=0)}, {"read": ReadOptions("0,0,1,.5")}]
+)
 def test_other_options_reuse_nothing(pile, journal_file, change):
     assert rerun(pile, **change)[1] == 0
 

@@ -19,7 +19,9 @@ def test_a_page_gives_its_descriptor_lazily(collection):
     pages = extract(iter(lambda: file, None), jobs=1)
     expected = method.summarise(method.describe(read_page(file)))
     np.testing.assert_array_equal(next(pages).table["descriptor"], [expected])
-    np.testing.assert_array_equal(next(extract(read_scan(file).grey)).table["descriptor"], [expected])
+    np.testing.assert_array_equal(
+        next(extract(read_scan(file).grey)).table["descriptor"], [expected]
+    )
 
 
 @pytest.mark.parametrize("name", ["word-lvq", "word-geometry"])
@@ -39,7 +41,9 @@ def test_lines_under_a_crop_are_in_the_whole_scans_pixels(collection):
     np.testing.assert_allclose(columns(lines.table, BOX), whole, atol=3)
 
 
-@pytest.mark.parametrize(("what", "method"), [("x", None), ("words", "contour"), ("lines", "contour")])
+@pytest.mark.parametrize(
+    ("what", "method"), [("x", None), ("words", "contour"), ("lines", "contour")]
+)
 def test_a_senseless_request_is_refused_at_once(what, method):
     with pytest.raises(ValueError, match=what):
         extract([], what, method=method)

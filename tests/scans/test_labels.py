@@ -80,7 +80,17 @@ def test_a_bare_name_is_clear_once_its_namesakes_have_rows():
 
 
 def test_every_bad_row_is_reported_by_its_number():
-    rows = ["a.png,x", "", "gone.png,x", ",x", "b,x,0", "b,x", "b,y,2", "loose_x,Doe,1,J", 'b,"x\nb']
+    rows = [
+        "a.png,x",
+        "",
+        "gone.png,x",
+        ",x",
+        "b,x,0",
+        "b,x",
+        "b,y,2",
+        "loose_x,Doe,1,J",
+        'b,"x\nb',
+    ]
     with pytest.raises(LabelError) as raised:
         labelled("\n".join(["file,writer,page", *rows]))
     faults = ["2: a.png fits both", "4: there is no file gone.png", "5: no file", "6: the page"]

@@ -120,7 +120,8 @@ def test_harmless_quirks_of_jpeg_change_nothing(tmp_path, grey, quirk):
 
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize(
-    "form", [("jpg", "L"), ("png", "L"), ("png", "P"), ("tif", "L"), ("tif", "YCbCr"), ("webp", "L")]
+    "form",
+    [("jpg", "L"), ("png", "L"), ("png", "P"), ("tif", "L"), ("tif", "YCbCr"), ("webp", "L")],
 )
 def test_orientation_is_applied(tmp_path, grey, form, orientation):
     image = Image.fromarray(grey)
@@ -263,6 +264,8 @@ def test_senseless_options_are_refused(options):
 
 def test_common_formats_need_neither_pillow_nor_pdfium(tmp_path, grey):
     files = [save(tmp_path, grey, suffix) for suffix in ("png", "jpg", "tif")]
-    script = "import sys, hwfast.scans as s; list(map(s.read_scan, sys.argv[1:])); print(*sys.modules)"
+    script = (
+        "import sys, hwfast.scans as s; list(map(s.read_scan, sys.argv[1:])); print(*sys.modules)"
+    )
     modules = subprocess.check_output([sys.executable, "-c", script, *files], text=True).split()
     assert not {"PIL", "pypdfium2"} & set(modules)

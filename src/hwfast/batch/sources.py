@@ -15,7 +15,6 @@ from hwfast.page import Page
 from hwfast.scans import LabelledScan, ReadOptions, Scan, to_grey
 from hwfast.scans.finding import walk
 
-
 Sources: TypeAlias = Source | Iterable[Source]
 """One source or several."""
 
