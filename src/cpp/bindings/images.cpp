@@ -58,6 +58,8 @@ InkArgument::InkArgument(const py::object& image) {
   bytes_ = std::move(array);
 }
 
-Bitmap InkArgument::pack_bytes() const { return by_columns_ ? transposed(pack(view_)) : pack(view_); }
+Bitmap InkArgument::pack_bytes() const {
+  return by_columns_ ? transposed(pack(view_)) : pack(view_);
+}
 
 }  // namespace hwfast::bindings

@@ -62,9 +62,9 @@ void check_image_size(std::int64_t height, std::int64_t width) {
   constexpr std::int64_t longest_side = 1 << 24;
   if (std::min(height, width) < 0 || std::max(height, width) > longest_side ||
       height * width > INT32_MAX) {
-    throw std::invalid_argument("an image of shape (" + std::to_string(height) + ", " +
-                                std::to_string(width) + ") is outside the limits: " +
-                                "fewer than 2**31 pixels, and 0 to 2**24 along a side");
+    throw std::invalid_argument(
+        "an image of shape (" + std::to_string(height) + ", " + std::to_string(width) +
+        ") is outside the limits: " + "fewer than 2**31 pixels, and 0 to 2**24 along a side");
   }
 }
 

@@ -33,10 +33,6 @@ class Room {
   std::unique_ptr<std::int16_t[]> stack_;
 };
 
-simd::RunEdges edges_of(const Runs& runs) {
-  return {reinterpret_cast<const std::int32_t*>(runs.all.data()), runs.row_starts.data()};
-}
-
 // Euclidean distances along one row, in time linear in its length however thick the ink is: the
 // lower envelope of a parabola for each column (Felzenszwalb and Huttenlocher, 2012).
 void envelope_row(const std::int16_t* vertical, int width, float* out) {
@@ -80,7 +76,7 @@ void distance_transform(const Bitmap& ink, Metric metric, ImageView<float> out) 
     simd::use<simd::Euclidean>().distances(ink.view(), room.view(), envelope_row, out);
   } else {
     const Runs runs = find_runs(ink);
-    simd::use<simd::Chamfer>().distances(ink.view(), edges_of(runs), metric == Metric::chessboard,
+    simd::use<simd::Chamfer>().distances(ink.view(), runs.view(), metric == Metric::chessboard,
                                          room.view(), out);
   }
 }
@@ -92,7 +88,7 @@ void medial_axis(const Bitmap& ink, Metric metric, ImageView<std::int32_t> out) 
   if (ink.width() == 0) return;
   Room room(ink);
   const Runs runs = find_runs(ink);
-  simd::use<simd::Chamfer>().maxima(ink.view(), edges_of(runs), metric == Metric::chessboard,
+  simd::use<simd::Chamfer>().maxima(ink.view(), runs.view(), metric == Metric::chessboard,
                                     room.view(), out);
 }
 

@@ -36,7 +36,8 @@ Bitmap slide(const Bitmap& ink, Element element, std::initializer_list<Needs> st
   const std::ptrdiff_t stride = margin + ink.words_per_row();
   const int extra_rows = static_cast<int>(steps.size()) * (element.height - 1);
   const int band_rows = std::min<std::ptrdiff_t>(
-      ink.height(), std::max<std::ptrdiff_t>(cached_words / stride - extra_rows, 4 * extra_rows + 1));
+      ink.height(),
+      std::max<std::ptrdiff_t>(cached_words / stride - extra_rows, 4 * extra_rows + 1));
   std::vector<Word> band((band_rows + extra_rows) * stride + 2 * margin + vector_slack);
   const auto slide_band = simd::use<simd::Morphology>().slide;
   const auto copy = simd::use<simd::Pack>().copy;

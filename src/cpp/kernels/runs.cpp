@@ -1,25 +1,17 @@
 #include "kernels/runs.hpp"
 
-#include <bit>
+#include "simd/level.hpp"
 
 namespace hwfast {
 
 Runs find_runs(const Bitmap& ink) {
-  Runs runs;
-  runs.row_starts.push_back(0);
-  for (int y = 0; y < ink.height(); ++y) {
-    const Word* words = ink.row(y);
-    int begin = -1;
-    for (int i = 0; i <= ink.words_per_row(); ++i) {
-      Word edges = words[i] ^ (words[i] << 1 | words[i - 1] >> 63);
-      for (; edges != 0; edges &= edges - 1) {
-        const int x = i * word_bits + std::countr_zero(edges);
-        if (begin >= 0) runs.all.push_back({begin, x});
-        begin = begin >= 0 ? -1 : x;
-      }
-    }
-    runs.row_starts.push_back(static_cast<std::int32_t>(runs.all.size()));
-  }
+  const auto& routines = simd::use<simd::RunFinder>();
+  const std::int64_t count = routines.count(ink.view());
+  Runs runs{std::vector<Run>(count + simd::RunFinder::spare_edges / 2),
+            std::vector<std::int32_t>(ink.height() + 1)};
+  routines.find(ink.view(), reinterpret_cast<std::int32_t*>(runs.all.data()),
+                runs.row_starts.data());
+  runs.all.resize(count);
   return runs;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/bitmap.hpp"
+#include "simd/runs.hpp"
 
 namespace hwfast {
 
@@ -24,6 +25,10 @@ struct Runs {
   int height() const { return static_cast<int>(row_starts.size()) - 1; }
   std::span<const Run> row(int y) const {
     return {all.data() + row_starts[y], all.data() + row_starts[y + 1]};
+  }
+  // For vector code.
+  simd::RunEdges view() const {
+    return {reinterpret_cast<const std::int32_t*>(all.data()), row_starts.data()};
   }
 };
 

@@ -2,28 +2,24 @@
 
 namespace hwfast {
 
-Histogram histogram(GreyView grey) {
-  Histogram counts{};
-  for (int y = 0; y < grey.height; ++y) {
-    for (int x = 0; x < grey.width; ++x) ++counts[grey.row(y)[x]];
-  }
-  return counts;
-}
-
 int otsu_threshold(const Histogram& counts) {
-  double all = 0, all_sum = 0;
+  std::int64_t all = 0, all_sum = 0;
   for (int level = 0; level < 256; ++level) {
     all += counts[level];
     all_sum += counts[level] * level;
   }
-  double dark = 0, dark_sum = 0, best_variance = 0;
+  std::int64_t dark = 0, dark_sum = 0;
+  double best_variance = 0;
   int best = -1;
   for (int level = 0; level < 256; ++level) {
+    if (counts[level] == 0) continue;
     dark += counts[level];
     dark_sum += counts[level] * level;
-    if (dark == 0 || dark == all) continue;
-    const double gap = (all_sum - dark_sum) / (all - dark) - dark_sum / dark;
-    if (const double variance = dark * (all - dark) * gap * gap; variance > best_variance) {
+    if (dark == all) break;
+    // The gap between the two means, times both counts: undivided, so that equal splits tie.
+    const double gap = static_cast<double>(all_sum) * dark - static_cast<double>(dark_sum) * all;
+    const double variance = gap * gap / static_cast<double>(dark * (all - dark));
+    if (variance > best_variance) {
       best_variance = variance;
       best = level;
     }

@@ -1,16 +1,10 @@
 // Otsu's threshold: the grey level that best parts dark from light.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "kernels/bitmap.hpp"
+#include "kernels/histogram.hpp"
 
 namespace hwfast {
-
-using Histogram = std::array<std::int64_t, 256>;
-
-Histogram histogram(GreyView grey);
 
 // The lowest level that gives the greatest variance between the pixels at or below it and the
 // rest; -1 where there are fewer than two levels to part.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/image.hpp"
+#include "simd/runs.hpp"
 
 namespace hwfast::simd {
 
@@ -17,11 +18,6 @@ struct DistanceRoom {
   std::int16_t* rows[3];
   // 64 pixels for each word with ink. The sweep down fills it and the sweep up empties it.
   std::int16_t* stack;
-};
-
-// The arrays of a Runs: the begin and end of each run, and each row's first run.
-struct RunEdges {
-  const std::int32_t *edges, *row_starts;
 };
 
 // Chessboard distance with `diagonal` steps, and cityblock without.
