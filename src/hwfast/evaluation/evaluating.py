@@ -98,6 +98,7 @@ def evaluate_described(
         method,
         str(protocol),
         names,
+        collection.pages,
         sorted(queries, key=lambda query: query.page.source),
         collection.conflicts + find_suspects(queries, levels),
         np.concatenate(different),

@@ -58,6 +58,8 @@ class Evaluation:
     method: Method
     protocol: str
     writers: list[str] = field(repr=False)
+    pages: list[LabelledPage] = field(repr=False)
+    """All that were enrolled or scored."""
     queries: list[Query] = field(repr=False)
     suspects: list[Suspect] = field(repr=False)
     different_scores: NDArray[np.float32] = field(repr=False)
