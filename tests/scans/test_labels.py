@@ -62,8 +62,8 @@ def test_tables_as_spreadsheets_save_them(text):
 
 
 def test_pages_of_one_file_have_their_own_writers():
-    text = "file,writer,page\nb.TIF,bo,3.0\nb.TIF,al,1\n"
-    assert labelled(text) == [(SCANS[1], "al", 1), (SCANS[1], "bo", 3)]
+    text = "file,writer,page\nb.TIF,b\xa0o,3.0\nb.TIF,al,1\n"
+    assert labelled(text) == [(SCANS[1], "al", 1), (SCANS[1], "b o", 3)]
 
 
 def test_the_paths_choose_among_the_rows():

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections import defaultdict
 from io import StringIO
 from pathlib import Path
@@ -63,7 +62,7 @@ def _read_rows(table: str, faults: dict[int, str]) -> list[_Row]:
         file, writer, page = (named.get(column, "") for column in _COLUMNS)
         if not (file or writer) or (file.casefold(), writer.casefold()) == _COLUMNS[:2]:
             continue
-        page_number = re.fullmatch(r"0*([1-9]\d{0,8})([.,]0*)?", page)
+        page_number = _page_number(page)
         if any(cells[len(header) :]):
             faults[number] = "more cells than the header has; put quotes round a name with a comma"
         elif "\n" in file + writer:
@@ -73,9 +72,16 @@ def _read_rows(table: str, faults: dict[int, str]) -> list[_Row]:
         elif page and not page_number:
             faults[number] = f"the page {page!r} is not a number from 1"
         else:
-            page_or_all = int(page_number[1]) if page_number else None
-            rows.append(_Row(number, file, normal_name(writer) or None, page_or_all))
+            rows.append(_Row(number, file, normal_name(writer) or None, page_number))
     return rows
+
+
+def _page_number(cell: str) -> int | None:
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and number >= 1 else None
 
 
 def _read_records(text: str, table: str) -> tuple[list[str], list[tuple[int, list[str]]]]:

@@ -44,8 +44,8 @@ def label_scans(
 
 
 def normal_name(name: str) -> str:
-    """One spelling for names that look alike: macOS stores "ü" as two characters."""
-    return unicodedata.normalize("NFC", name).strip()
+    """One spelling for names that look alike, whatever their spaces or the encoding of "ü"."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _folder_below(path: str, file: str) -> str | None:
