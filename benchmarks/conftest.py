@@ -30,17 +30,16 @@ def race(benchmark):
     """Times `call` on one thread and returns its result, for the test to assert.
 
     Our contender is "hwfast"; "hwfast ..." is another form of it, and any other name is a rival.
-    `target` is the wanted ratio over the fastest rival, or over the one named by `against`.
+    `target` is the wanted ratio over the fastest rival.
     """
 
-    def run(*, kernel, case, contender, call, target=None, against=None, pixels=None):
+    def run(*, kernel, case, contender, call, target=None, pixels=None):
         benchmark.group = f"{kernel}: {case}"
         benchmark.extra_info.update(
             kernel=kernel,
             case=case,
             contender=contender,
             target=target,
-            against=against,
             pixels=pixels,
         )
         if "cv2" in sys.modules:
