@@ -1,12 +1,14 @@
 """Names and counts, made fit to show."""
 
+# Spaces that names really have, and the two joiners that Persian and Indic words are spelt with.
+_HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"
+
 
 def printable(text: str) -> str:
     """Spell out escape codes, line breaks and undecodable bytes, so that a name stays text."""
     if text.isprintable():
         return text
-    # Persian and Indic words are spelt with the two joiners.
-    return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in _HARMLESS else ascii(c)[1:-1] for c in text)
 
 
 def counted(count: int, noun: str) -> str:

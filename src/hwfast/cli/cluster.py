@@ -1,6 +1,5 @@
 """hwfast cluster"""
 
-from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any
 
@@ -11,7 +10,6 @@ from hwfast.cli import options as shared_options
 from hwfast.cli.rows import Rows
 from hwfast.cli.running import Run, place
 from hwfast.cli.tally import require_scans
-from hwfast.cli.terminal import progress
 from hwfast.gallery import Gallery, GroupedPage
 from hwfast.gallery import cluster as cluster_alone
 from hwfast.gallery.sources import BatchOptions
@@ -52,17 +50,9 @@ def cluster(
     chosen = gallery.method if gallery else shared_options.choose_method(method, options)
 
     def ask(batch: BatchOptions) -> list[GroupedPage | Failed]:
-        # No result comes before the last page is read, so the bar follows the files taken.
-        with progress("Grouping", len(files)) as show:
-
-            def taken() -> Iterator[str]:
-                for done, file in enumerate(files):
-                    show(done)
-                    yield file
-
-            if gallery is None:
-                return cluster_alone(taken(), chosen, **batch)
-            return gallery.cluster(taken(), false_accept_rate=false_accept_rate, **batch)
+        if gallery is None:
+            return cluster_alone(files, chosen, **batch)
+        return gallery.cluster(files, false_accept_rate=false_accept_rate, **batch)
 
     def write(rows: Rows, result: GroupedPage) -> None:
         rows.write(place(result) | {"group": result.group, "writer": result.writer})
@@ -70,4 +60,4 @@ def cluster(
     columns = ["group", "writer"] if run.format == "csv" else ["group"]
     settings = {"false_accept_rate": false_accept_rate} if gallery else {"method": chosen}
     with gallery or nullcontext():
-        run.answer_pages("Writing", files, ask, columns, write, gallery, settings=settings)
+        run.answer_pages("Grouping", files, ask, columns, write, gallery, settings=settings)

@@ -11,7 +11,7 @@ import click
 from hwfast.batch import Failed, Journal, check_output
 from hwfast.cli.rows import Row, Rows, choose_format, open_rows
 from hwfast.cli.tally import Tally
-from hwfast.cli.terminal import say
+from hwfast.cli.terminal import progress, say
 from hwfast.gallery import Candidate, Gallery, PageResult
 from hwfast.gallery.sources import BatchOptions
 from hwfast.scans import ReadOptions
@@ -81,7 +81,9 @@ class Run:
                 journal = batch["journal"] = stack.enter_context(Journal(self.output))
             rows = stack.enter_context(open_rows(columns, self.form, self.output))
             tally = Tally(name_failures=not rows.on_screen)
-            for result in tally.watch(ask(batch), action, len(files)):
+            batch["progress"] = stack.enter_context(progress(action, len(files)))
+            for result in ask(batch):
+                tally.count(result)
                 if isinstance(result, Failed):
                     rows.write(place(result) | {error_column: result.error.cause})
                 else:

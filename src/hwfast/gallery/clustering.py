@@ -6,11 +6,11 @@ from itertools import count
 from typing import Unpack
 
 from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE, group_pages
-from hwfast.batch import Described, Failed, Outcome, Sources, describe_pages
+from hwfast.batch import Described, Failed, Outcome, Sources
 from hwfast.gallery.answering import named_writer
 from hwfast.gallery.results import GroupedPage, page_of
 from hwfast.gallery.snapshot import Snapshot
-from hwfast.gallery.sources import BatchOptions
+from hwfast.gallery.sources import BatchOptions, describe
 from hwfast.methods import DEFAULT_METHOD, make_method
 from hwfast.methods.base import Description, Method
 
@@ -20,7 +20,7 @@ def cluster(
 ) -> list[GroupedPage | Failed]:
     """Group pages by hand, with no gallery. A page that matches nothing gets a group of its own."""
     method = make_method(method) if isinstance(method, str) else method
-    return group_outcomes(list(describe_pages(sources, method, **batch)), method)
+    return group_outcomes(list(describe(sources, method, batch)), method)
 
 
 def group_outcomes(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE
-from hwfast.batch import Failed, Source, Sources, describe_pages
+from hwfast.batch import Failed, Source, Sources
 from hwfast.gallery import answering, catalogue, verifying
 from hwfast.gallery.answering import Answerer
 from hwfast.gallery.clustering import group_outcomes
@@ -21,7 +21,7 @@ from hwfast.gallery.results import (
     SearchResult,
     Verification,
 )
-from hwfast.gallery.sources import BatchOptions, Writers, label_sources
+from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources
 from hwfast.gallery.store import Store
 
 DEFAULT_TOP = 5
@@ -37,7 +37,7 @@ class Gallery(Store):
     Sources are files, folders, arrays, Pillow images or Pages. A query gives a result for each
     page, in order, with a `hwfast.batch.Failed` for one that is blank or unreadable. Each `iter_`
     twin gives the same results as they come, in constant memory. All take the `jobs`, `read`,
-    `scheduler`, `digests` and `journal` of `hwfast.batch.describe_pages`.
+    `scheduler`, `digests` and `journal` of `hwfast.batch.describe_pages`, and `progress`.
 
     Threads and forked children may share one Gallery, and programs may share one file.
     """
@@ -73,7 +73,7 @@ class Gallery(Store):
             raise ValueError(f"per must be 'page' or 'document', not {per!r}")
         answerer, pages = (
             self._answerer_with_writers(),
-            describe_pages(sources, self.method, **batch),
+            describe(sources, self.method, batch),
         )
         if per == "document":
             return answerer.by_document(pages, top, false_accept_rate)
@@ -90,7 +90,7 @@ class Gallery(Store):
         answerer = self._answerer()
         batch["digests"] = True
         one, other = (
-            verifying.only_written_page(describe_pages([source], self.method, **batch), side)
+            verifying.only_written_page(describe([source], self.method, batch), side)
             for side, source in enumerate((first, second))
         )
         with self._database.reading() as sql:
@@ -124,7 +124,7 @@ class Gallery(Store):
         labelled = label_sources(sources, writers)
         claims = [writer for _, _, writer in labelled]
         results = self._answerer_with_writers().in_blocks(
-            describe_pages([scan for _, scan, _ in labelled], self.method, **batch),
+            describe([scan for _, scan, _ in labelled], self.method, batch),
             partial(answering.check_claims, claims=claims, top=DEFAULT_TOP, rate=false_accept_rate),
         )
         return (
@@ -144,7 +144,7 @@ class Gallery(Store):
         self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
     ) -> Iterator[SearchResult | Failed]:
         _check_limits(top)
-        pages = describe_pages(sources, self.method, **batch)
+        pages = describe(sources, self.method, batch)
         return self._answerer().in_blocks(pages, partial(answering.search, top=top))
 
     def cluster(
@@ -156,7 +156,7 @@ class Gallery(Store):
     ) -> list[GroupedPage | Failed]:
         """Group pages by hand. A group that matches an enrolled writer takes the name."""
         _check_limits(DEFAULT_TOP, false_accept_rate)
-        answerer, pages = self._answerer(), list(describe_pages(sources, self.method, **batch))
+        answerer, pages = self._answerer(), list(describe(sources, self.method, batch))
         return answerer.ask(lambda now: group_outcomes(pages, self.method, now, false_accept_rate))
 
     def distributions(

@@ -1,12 +1,13 @@
 """What callers pass: pages, their writers, and how to read them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
-from hwfast.batch import Journal, Source, Sources, each_source
+from hwfast.batch import Journal, Outcome, Source, Sources, describe_pages, each_source
 from hwfast.errors import LabelError
+from hwfast.methods.base import Method
 from hwfast.scans import LabelledScan, ReadOptions, label_scans
 from hwfast.scans.labels import normal_name
 
@@ -15,13 +16,29 @@ Writers: TypeAlias = str | Iterable[str | int | None] | None
 
 
 class BatchOptions(TypedDict, total=False):
-    """Passed on to `hwfast.batch.describe_pages`."""
+    """Those of `hwfast.batch.describe_pages`, and `progress`."""
 
     jobs: int | None
     read: ReadOptions | None
     scheduler: Any
     digests: bool
     journal: Journal | None
+    progress: Callable[[int], object] | None
+    """Called with the index of each page's source, once the page has been read."""
+
+
+def describe(
+    sources: Sources,
+    method: Method,
+    batch: BatchOptions,
+    known: Callable[[str, int], bool] | None = None,
+) -> Iterator[Outcome]:
+    options: dict[str, Any] = dict(batch)
+    progress = options.pop("progress", None)
+    for page in describe_pages(sources, method, known=known, **options):
+        if progress is not None:
+            progress(page.source)
+        yield page
 
 
 def writer_name(writer: object) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from hwfast.batch import Failed, Sources, describe_pages, file_digest
+from hwfast.batch import Failed, Sources, file_digest
 from hwfast.errors import GalleryError
 from hwfast.gallery import catalogue
 from hwfast.gallery.answering import Answerer
@@ -16,7 +16,7 @@ from hwfast.gallery.enrolling import admit_pages
 from hwfast.gallery.results import Admission, Conflict, EnrolledPage, Enrolment
 from hwfast.gallery.settings import check_method, is_current, open_method
 from hwfast.gallery.snapshot import Snapshot
-from hwfast.gallery.sources import BatchOptions, Writers, label_sources, writer_name
+from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources, writer_name
 from hwfast.scans import ReadOptions, find_scans
 
 
@@ -107,7 +107,7 @@ class Store:
         scans = (scan for _, scan, _ in labelled)
         pages = (
             (page._replace(source=labelled[page.source][0]), labelled[page.source][2])
-            for page in describe_pages(scans, self.method, known=known, **batch)
+            for page in describe(scans, self.method, batch, known)
         )
         self._owes_fit = True
         return admit_pages(self._database, self.method, pages, crop)
