@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.layout import find_layout
+from hwfast._core.layout import count_lines_by_column, find_layout
 from hwfast._core.page import Handwriting
 from hwfast.errors import BlankPageError
 from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
@@ -40,7 +40,7 @@ class Page:
         self.file = scan.file
         self.number = scan.page
         self.origin = scan.origin
-        self.shape: tuple[int, int] = getattr(scan, "whole_shape", None) or scan.grey.shape
+        self.shape: tuple[int, int] = scan.whole_shape or scan.grey.shape
         self.handwriting = Handwriting(scan.grey)
 
     @property
@@ -80,6 +80,10 @@ class Page:
     def word_lines(self) -> NDArray[np.int32]:
         """For each word, its row in `lines`."""
         return self._layout[2]
+
+    def count_lines_by_column(self) -> int:
+        """Dey's count of the lines: the most that one column crosses. `len(lines)` is better."""
+        return count_lines_by_column(self.handwriting.ink)
 
     @cached_property
     def _layout(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:

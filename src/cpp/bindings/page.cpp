@@ -21,7 +21,7 @@ void define(py::module_& module) {
       .def_property_readonly("scale", [](const Handwriting& page) { return page.pose.scale; })
       .def_property_readonly("letters", [](const Handwriting& page) { return page.pose.letters; })
       .def("standard_ink", [](const Handwriting& page) {
-        return without_gil([&] { return standardise(page.ink, page.pose); });
+        return without_gil([&] { return standardise(page.borders, page.pose); });
       });
 }
 

@@ -18,14 +18,6 @@ struct Glyph {
 // Glyphs that follow one another along a line, from the left.
 using Row = std::vector<const Glyph*>;
 
-// The 64 pixels from a column on, of which the first `count` are kept.
-Word pixels_from(const Bitmap& ink, int y, int x, int count) {
-  const Word* words = ink.row(y) + (x >> 6);
-  const int shift = x & 63;
-  const Word pixels = words[0] >> shift | words[1] << 1 << (63 - shift);
-  return count >= word_bits ? pixels : pixels & ((Word{1} << count) - 1);
-}
-
 // Whether two marks, laid centre on centre, differ only as two scans of one shape do.
 bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
   const int down = static_cast<int>(std::lround(b.centre_row() - a.centre_row()));
@@ -34,10 +26,11 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
                  std::min(a.box.bottom, b.box.bottom - down),
                  std::min(a.box.right, b.box.right - right)};
   std::int64_t shared = 0;
-  for (int x = both.left; x < both.right; x += word_bits) {
+  constexpr int chunk = 56;
+  for (int x = both.left; x < both.right; x += chunk) {
+    const Word inside = (Word{1} << std::min(chunk, both.right - x)) - 1;
     for (int y = both.top; y < both.bottom; ++y) {
-      shared += std::popcount(pixels_from(ink, y, x, both.right - x) &
-                              pixels_from(ink, y + down, x + right, word_bits));
+      shared += std::popcount(bits_at(ink.row(y), x) & bits_at(ink.row(y + down), x + right) & inside);
     }
   }
   const auto differing = static_cast<float>(a.area + b.area - 2 * shared);

@@ -139,15 +139,9 @@ Bitmap erase_rules(Bitmap& ink, const Bitmap& firm) {
   Sheet level_sheet(ink, Direction::level), upright_sheet(ink, Direction::upright);
   for (const Band& rule : level) mend_strokes(level_sheet, rule, pen);
   for (const Band& rule : upright) mend_strokes(upright_sheet, rule, pen);
-  const int words = ink.words_per_row();
-  for (int y = 0; y < ink.height(); ++y) {
-    Word *kept = ink.row(y), *erased = marks.row(y);
-    for (int i = 0; i < words; ++i) {
-      kept[i] &= erased[i];  // Mending may not draw where there was no ink.
-      erased[i] ^= kept[i];
-    }
-  }
-  return marks;
+  ink &= marks;  // Mending may not draw where there was no ink.
+ marks -= ink;
+ return marks;
 }
 
 }  // namespace hwfast::cleaning
