@@ -30,7 +30,8 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
   for (int x = both.left; x < both.right; x += chunk) {
     const Word inside = (Word{1} << std::min(chunk, both.right - x)) - 1;
     for (int y = both.top; y < both.bottom; ++y) {
-      shared += std::popcount(bits_at(ink.row(y), x) & bits_at(ink.row(y + down), x + right) & inside);
+      shared +=
+          std::popcount(bits_at(ink.row(y), x) & bits_at(ink.row(y + down), x + right) & inside);
     }
   }
   const auto differing = static_cast<float>(a.area + b.area - 2 * shared);
@@ -59,11 +60,18 @@ void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
   }
 }
 
-bool may_follow(Box last, Box next) {
+bool lies_after(Box last, Box next) {
   const auto [shorter, taller] = std::minmax({last.height(), next.height()});
   const int overlap = std::min(last.bottom, next.bottom) - std::max(last.top, next.top);
-  return next.left - last.right <= 2 * taller && 2 * overlap >= shorter &&
-         2 * taller <= 5 * shorter;
+  return next.left - last.right <= 3 * taller && 2 * overlap >= shorter &&
+         next.height() <= 5 * last.height() / 2;
+}
+
+// Punctuation, or a piece of a broken letter.
+bool is_too_small_for(const Row& row, Box box) {
+  const auto last_two = std::span(row).last(std::min<std::size_t>(2, row.size()));
+  const int height = std::min(last_two.front()->box.height(), last_two.back()->box.height());
+  return 20 * box.height() < 11 * height;
 }
 
 // `glyphs` are in order from the left.
@@ -73,11 +81,16 @@ std::vector<Row> link_rows(std::span<const Glyph> glyphs, int height) {
   for (const Glyph& glyph : glyphs) {
     const Box box = glyph.box;
     auto chosen = static_cast<int>(rows.size());
-    for (const int quarter : {1, 3, 2}) {
+    for (const int quarter : {1, 2, 3}) {
       const int row = latest_row_at[box.top + box.height() * quarter / 4];
-      if (row >= 0 && may_follow(rows[row].back()->box, box)) chosen = std::min(chosen, row);
+      if (row >= 0 && lies_after(rows[row].back()->box, box)) chosen = std::min(chosen, row);
     }
-    if (chosen == std::ssize(rows)) rows.emplace_back();
+    if (chosen == std::ssize(rows)) {
+      rows.emplace_back();
+    } else if (is_too_small_for(rows[chosen], box) &&
+               box.left - rows[chosen].back()->box.right < box.height() * 2) {
+      continue;
+    }
     rows[chosen].push_back(&glyph);
     std::fill_n(latest_row_at.begin() + box.top, box.height(), chosen);
   }
@@ -118,29 +131,30 @@ float evidence_of_print(const Row& row, int index, float slope) {
   }
   const bool on_baseline = 3 * level_bottoms >= 2 * neighbours;
   // The smaller the writing, the oftener it is level by chance.
-  const float chance = std::clamp(5 * slack / box.height(), 0.2F, 0.7F);
+  const float chance = std::clamp(4 * slack / box.height(), 0.2F, 0.7F);
   return evidence(on_baseline, 0.85F, chance) + evidence(level_tops > 0, 0.9F, 0.5F + chance / 2) +
          evidence(glyph.has_twin, 0.6F, 0.1F);
 }
+
+// The evidence that a page needs to hold any print, and that a label needs on such a page.
+constexpr float proof = 22, hint = 2.5F;
 
 // A stretch of a row that looks printed. Handwriting may follow it on the same line.
 struct Phrase {
   std::span<const Glyph* const> glyphs;
   float evidence;
+  bool fills_row, heads_row;
+
+  float count() const { return static_cast<float>(glyphs.size()); }
+  float twin_share() const { return std::ranges::count_if(glyphs, &Glyph::has_twin) / count(); }
+
+  // The neatest hand has lucky stretches, but they are short, and lie amid other writing.
+  bool stands_out() const {
+    return evidence >= proof || fills_row ||
+           (heads_row && evidence >= 3 * hint && twin_share() >= 0.5F);
+  }
+  bool is_sure() const { return evidence >= count() && twin_share() >= 0.4F; }
 };
-
-// The evidence that a page needs to hold any print, and that a label needs on such a page.
-constexpr float proof = 22, hint = 3;
-
-// A neat hand has lucky stretches too, but they are thin on evidence or lie amid other writing.
-bool is_credible(const Phrase& phrase, const Row& row) {
-  const auto count = static_cast<float>(phrase.glyphs.size());
-  if (phrase.evidence < std::max(hint, 0.7F * count) || count < 3) return false;
-  const bool heads_row = phrase.glyphs.data() <= row.data() + 1;
-  const auto twins = std::ranges::count_if(phrase.glyphs, &Glyph::has_twin);
-  return phrase.evidence >= proof || count >= 0.7F * row.size() ||
-         (heads_row && 2 * twins >= count && phrase.evidence >= 2 * hint);
-}
 
 void find_phrases(const Row& row, std::vector<Phrase>& phrases) {
   if (row.size() < 3) return;
@@ -152,13 +166,39 @@ void find_phrases(const Row& row, std::vector<Phrase>& phrases) {
     sum += evidence_of_print(row, i, slope);
     if (sum > best) best = sum, end = i + 1;
     if (sum > 0 && sum > best - most_setback && i + 1 < std::ssize(row)) continue;
-    if (best > 0) {
-      const Phrase phrase{std::span(row).subspan(begin, end - begin), best};
-      if (is_credible(phrase, row)) phrases.push_back(phrase);
+    if (const int count = end - begin; count >= 2 && best >= std::max(hint, 0.5F * count)) {
+      const Phrase phrase{.glyphs = std::span(row).subspan(begin, count),
+                          .evidence = best,
+                          .fills_row = count >= 0.65F * row.size(),
+                          .heads_row = begin <= 1};
+      if (phrase.stands_out()) phrases.push_back(phrase);
     }
-    begin = i + 1;
+    begin = end = i + 1;
     sum = best = 0;
   }
+}
+
+// The mean height of some glyphs, and the width of their strokes for that height.
+struct Face {
+  void add(const Phrase& phrase) {
+    for (const Glyph* glyph : phrase.glyphs) {
+      height_sum += glyph->box.height();
+      run_sum += glyph->mark->mean_run();
+    }
+    count += phrase.count();
+  }
+
+  float height() const { return height_sum / count; }
+  float boldness() const { return run_sum / height_sum; }
+
+  float height_sum = 0, run_sum = 0, count = 0;
+};
+
+// Capitals, figures and letters that run together have few twins, but the look of the page's type.
+bool resembles(const Phrase& phrase, const Face& type) {
+  Face face;
+  face.add(phrase);
+  return face.height() <= 2 * type.height() && face.boldness() >= 0.55F * type.boldness();
 }
 
 }  // namespace
@@ -173,15 +213,21 @@ void drop_print(std::span<Mark> marks, const Bitmap& ink) {
   const std::vector<Row> rows = link_rows(glyphs, ink.height());
   std::vector<Phrase> phrases;
   for (const Row& row : rows) find_phrases(row, phrases);
-  float evidence_on_page = 0;
-  for (const Phrase& phrase : phrases) evidence_on_page += phrase.evidence;
-  if (evidence_on_page < proof) return;
+  float sure_evidence = 0;
+  Face type;
+  for (const Phrase& phrase : phrases) {
+    if (!phrase.is_sure()) continue;
+    sure_evidence += phrase.evidence;
+    type.add(phrase);
+  }
+  if (sure_evidence < proof) return;
 
   Zone printed(ink, 4);
   for (const Phrase& phrase : phrases) {
+    if (!phrase.is_sure() && !resembles(phrase, type)) continue;
     for (const Glyph* glyph : phrase.glyphs) {
       const int height = glyph->box.height();
-      printed.add(glyph->box, 2 * height / 3, 5 * height / 2);
+      printed.add(glyph->box, 5 * height / 6, 3 * height);
     }
   }
   for (Mark& mark : marks) {

@@ -140,8 +140,8 @@ Bitmap erase_rules(Bitmap& ink, const Bitmap& firm) {
   for (const Band& rule : level) mend_strokes(level_sheet, rule, pen);
   for (const Band& rule : upright) mend_strokes(upright_sheet, rule, pen);
   ink &= marks;  // Mending may not draw where there was no ink.
- marks -= ink;
- return marks;
+  marks -= ink;
+  return marks;
 }
 
 }  // namespace hwfast::cleaning

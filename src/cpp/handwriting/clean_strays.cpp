@@ -1,10 +1,10 @@
 #include "handwriting/clean_strays.hpp"
 
-#include <array>
 #include <span>
 #include <utility>
 
 #include "handwriting/clean_print.hpp"
+#include "kernels/morphology.hpp"
 
 namespace hwfast::cleaning {
 namespace {
@@ -22,19 +22,21 @@ void for_each_run(const LabelledRuns& labelled, Visit visit) {
   }
 }
 
-std::vector<Mark> measure_marks(const LabelledRuns& labelled, const Bitmap& firm) {
+std::vector<Mark> measure_marks(const LabelledRuns& labelled) {
   std::vector<Mark> marks;
   marks.reserve(labelled.count);
   for (const Component& component : measure_components(labelled)) {
-    marks.push_back({component, 0, firm.height() == 0});
+    marks.push_back({component});
   }
   for (const int mark : labelled.component) ++marks[mark].runs;
-  if (firm.height() == 0) return marks;
+  return marks;
+}
+
+void note_firm_marks(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm) {
   for_each_run(labelled, [&](int y, Run run, int mark) {
     bool& is_firm = marks[mark].is_firm;
     for (int x = run.begin; !is_firm && x < run.end; ++x) is_firm = firm.at(y, x);
   });
-  return marks;
 }
 
 // A border lies along a side of the scan. Writing that a crop has cut only crosses it.
@@ -105,7 +107,7 @@ struct Hand {
   }
 
   bool is_blot(const Mark& mark) const {
-    return mark.mean_run() >= 5 * run && mark.area >= 5 * run * mark.box.width();
+    return mark.mean_run() >= 4 * run && mark.area >= 4 * run * mark.box.width();
   }
 
   // One line, or little more, that is far taller or wider than a word.
@@ -120,11 +122,21 @@ struct Hand {
   float run, height;
 };
 
-// Faint marks are hairlines and light dots where they are few, and show-through where many.
-bool has_show_through(std::span<const Mark> marks) {
-  std::array<std::int64_t, 2> area_by_firmness{};
-  for (const Mark& mark : marks) area_by_firmness[mark.is_firm] += mark.is_kept ? mark.area : 0;
-  return 40 * area_by_firmness[false] > area_by_firmness[true];
+// Faint marks are light dots where they are few, and show-through where they are many. In between
+// are the hairlines of a nib, which start at a firm stroke.
+void drop_faint(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm,
+                const Hand& hand) {
+  std::int64_t area = 0, faint_area = 0;
+  for (const Mark& mark : marks) {
+    area += mark.is_kept ? mark.area : 0;
+    faint_area += mark.is_kept && !mark.is_firm ? mark.area : 0;
+  }
+  if (40 * faint_area <= area) return;
+  if (8 * faint_area <= area) {
+    const int side = 2 * static_cast<int>(hand.run) + 1;
+    note_firm_marks(marks, labelled, dilate(firm, side, side));
+  }
+  for (Mark& mark : marks) mark.is_kept &= mark.is_firm;
 }
 
 // Random dots, once they are dense enough to join up into shapes.
@@ -133,23 +145,23 @@ bool is_static(const Hand& hand, const Bitmap& ink, std::int64_t runs) {
   return hand.run < 2.5F && pixels > 50'000 && runs > pixels / 14;
 }
 
-// Marks with no shape are writing only near some that has one.
-void drop_strays(std::span<Mark> marks, const Bitmap& ink, std::int64_t runs) {
-  const Hand hand(marks);
-  if (is_static(hand, ink, runs)) {
-    for (Mark& mark : marks) mark.is_kept = false;
-    return;
-  }
+bool is_near_a_side(Box box, const Bitmap& ink) {
+  const auto is_outer = [](int doubled_centre, int size) {
+    return std::min(doubled_centre, 2 * size - doubled_centre) < size / 15;
+  };
+  return is_outer(box.top + box.bottom, ink.height()) ||
+         is_outer(box.left + box.right, ink.width());
+}
 
-  const bool drops_faint = has_show_through(marks);
+// Marks with no shape are writing only near some that has one. So are those at the sides of a scan
+// with borders, which leave scraps of any shape.
+void drop_lone_marks(std::span<Mark> marks, const Bitmap& ink, const Hand& hand, bool has_borders) {
   const int reach = static_cast<int>(std::max(hand.height, 6 * hand.run));
   Zone near_writing(ink, std::max(8, reach / 3));
   int shaped = 0, far_dust = 0;
-  for (Mark& mark : marks) {
-    if (hand.is_blot(mark) || hand.is_streak(mark) || (drops_faint && !mark.is_firm)) {
-      mark.is_kept = false;
-    }
+  for (const Mark& mark : marks) {
     if (!mark.is_kept || !hand.has_shape(mark)) continue;
+    if (has_borders && is_near_a_side(mark.box, ink)) continue;
     near_writing.add(mark.box, reach, 2 * reach);
     ++shaped;
   }
@@ -169,11 +181,24 @@ void drop_strays(std::span<Mark> marks, const Bitmap& ink, std::int64_t runs) {
 
 void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
   const LabelledRuns labelled = label_runs(ink);
-  std::vector<Mark> marks = measure_marks(labelled, firm);
+  std::vector<Mark> marks = measure_marks(labelled);
+  if (firm.height() > 0) {
+    note_firm_marks(marks, labelled, firm);
+  } else {
+    for (Mark& mark : marks) mark.is_firm = true;
+  }
   drop_borders(marks, labelled, ink.width());
   drop_creases(marks, ink.height());
+  const bool has_borders = !std::ranges::all_of(marks, &Mark::is_kept);
   drop_print(marks, ink);
-  drop_strays(marks, ink, std::ssize(labelled.component));
+  const Hand hand(marks);
+  const bool is_noise = is_static(hand, ink, std::ssize(labelled.component));
+  for (Mark& mark : marks) {
+    if (is_noise || hand.is_blot(mark) || hand.is_streak(mark)) mark.is_kept = false;
+  }
+  drop_faint(marks, labelled, firm, hand);
+  drop_lone_marks(marks, ink, hand, has_borders);
+
   if (std::ranges::all_of(marks, &Mark::is_kept)) return;
   if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
   for_each_run(labelled, [&](int y, Run run, int mark) {

@@ -25,6 +25,8 @@ U8s halfway(U8s a, U8s b) {
 #endif
 }
 
+U8s half(U8s values) { return halfway(values, U8s{}); }
+
 U8s depth_below(U8s paper, U8s pixels) { return paper - lesser(paper, pixels); }
 
 // The pixels from (y, x) on, with the image's edge repeated beyond it.
@@ -166,6 +168,19 @@ U8s spread(const CellLevels* cells, std::uint8_t CellLevels::* level) {
   return reinterpret_cast<U8s>(levels);
 }
 
+// The darker of two pixels on opposite sides, in the direction where that is lightest.
+U8s lightest_flanks(const std::uint8_t* pixels, int distance) {
+  constexpr int down = Patch::width;
+  const int diagonal = (3 * distance + 2) / 4;
+  const int offsets[] = {distance, distance * down, diagonal * (down + 1), diagonal * (down - 1)};
+  U8s lightest{};
+  for (const int offset : offsets) {
+    const U8s flanks = lesser(load<U8s>(pixels - offset), load<U8s>(pixels + offset));
+    lightest = lightest > flanks ? lightest : flanks;
+  }
+  return lightest;
+}
+
 void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
               std::uint64_t* firm) {
   Patch patch;
@@ -195,7 +210,12 @@ void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t*
         }
         const U8s core = depth_below(paper, darkest);
         const U8s depth = depth_below(paper, load<U8s>(patch.at(y, x)));
-        const I8s is_ink = (depth >= halfway(lesser(core, full), U8s{})) & (core > faint);
+        I8s is_ink = (depth >= half(lesser(core, full))) & (core > faint);
+        // Where a hairline joins a heavy stroke, the core nearby is not its own.
+        if (const I8s doubtful = ~is_ink & (depth > faint); bits_of(doubtful) != 0) {
+          const U8s flanks = depth_below(paper, lightest_flanks(patch.at(y, x), reach));
+          is_ink |= doubtful & (flanks < half(depth));
+        }
         ink[y] |= std::uint64_t{bits_of(is_ink)} << x;
         firm[y] |= std::uint64_t{bits_of(is_ink & (depth > sure))} << x;
       }
