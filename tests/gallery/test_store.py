@@ -1,0 +1,263 @@
+"""Enrolling, listing, removing and renaming."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from benchmarks.gallery_kills import contents
+from hwfast import Gallery, read_page
+from hwfast.answers import Reference
+from hwfast.errors import BlankPageError, GalleryError, LabelError, UnreadableScanError
+from hwfast.methods.contour import Contour
+from hwfast.scans import ReadOptions
+from hwfast.synthetic import write_page
+from tests.gallery.world import LINES, WRITERS, save_document
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Gallery(tmp_path / "new.db") as opened:
+        yield opened
+
+
+def nearest(gallery, source):
+    return gallery.identify(source, jobs=1)[0].candidates[0].writer
+
+
+def forbid(monkeypatch, owner, name):
+    monkeypatch.setattr(owner, name, lambda *_: pytest.fail(f"{name} was called"))
+
+
+def test_pages_are_listed_with_their_origin(gallery, world):
+    assert gallery.writers() == dict.fromkeys(world.writers, 2)
+    assert [(page.file, page.page, page.writer) for page in gallery.pages()] == [
+        (file, 1, writer) for file, writer in zip(world.files, world.writers, strict=True)
+    ]
+    assert [page.file for page in gallery.pages("writer-02")] == world.files[2:4]
+
+
+def test_enrolling_again_describes_and_changes_nothing(enrolled, world, monkeypatch):
+    before = enrolled.read_bytes()
+    forbid(monkeypatch, Contour, "describe")
+    with Gallery(enrolled) as gallery:
+        again = gallery.enroll(world.files, world.writers, jobs=1)
+    assert (again.added, again.already_enrolled) == (0, len(world.files))
+    assert enrolled.read_bytes() == before
+
+
+def test_adding_pages_needs_no_old_scan_and_equals_one_enrolment(world, tmp_path):
+    first = shutil.copytree(world.known / "writer-01", tmp_path / "first")
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(first, "writer-01")
+    shutil.rmtree(first)
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(world.files[2:], world.writers[2:])
+    assert contents(tmp_path / "g.db")["model"] == contents(world.folder / "writers.db")["model"]
+
+
+def test_a_query_uses_the_stored_model(gallery, world, monkeypatch):
+    forbid(monkeypatch, Reference, "fit")
+    assert nearest(gallery, world.queries[0]) == "writer-01"
+
+
+def test_a_query_sees_what_another_handle_has_just_enrolled(gallery, enrolled):
+    query = write_page(200, 2, lines=LINES)
+    assert nearest(gallery, query) != "newcomer"
+    with Gallery(enrolled) as other:
+        other.enroll(write_page(200, 1, lines=LINES), "newcomer")
+        assert not contents(enrolled)["model"]
+        assert nearest(gallery, query) == "newcomer"
+        assert contents(enrolled)["model"]
+
+
+def test_another_version_s_model_is_fitted_again(enrolled, world):
+    expected = contents(enrolled)
+    with closing(sqlite3.connect(enrolled)) as sql, sql:
+        sql.execute("UPDATE model SET fitted_by = '0.0.1', data = x'00'")
+    with Gallery(enrolled) as gallery:
+        assert nearest(gallery, world.queries[0]) == "writer-01"
+    assert contents(enrolled) == expected
+
+
+def test_bad_pages_are_reported_and_the_rest_enrolled(empty, world):
+    done = empty.enroll([world.blank, world.files[0], world.broken], "anna")
+    assert done.added == 1
+    assert [(page.source, page.file, type(page.error)) for page in done.failed] == [
+        (0, world.blank, BlankPageError),
+        (2, world.broken, UnreadableScanError),
+    ]
+    assert empty.enroll([world.blank], ["ben"]).added == 0
+    assert empty.writers() == {"anna": 1}
+
+
+@pytest.mark.parametrize("copy", ["copy.png", "saved-again.bmp"])
+def test_the_same_scan_under_two_writers_is_reported(gallery, world, tmp_path, copy):
+    if copy.endswith(".png"):
+        shutil.copy(world.files[0], tmp_path / copy)
+    else:
+        Image.open(world.files[0]).save(tmp_path / copy)
+    (conflict,) = gallery.enroll(tmp_path / copy, "impostor").conflicts
+    assert (conflict.writer, conflict.enrolled.writer) == ("impostor", "writer-01")
+    assert conflict.enrolled.file == world.files[0]
+    assert "impostor" not in gallery.writers()
+    assert gallery.enroll(tmp_path / copy, "writer-01").already_enrolled == 1
+
+
+def test_a_conflict_within_one_enrolment_is_reported(empty, world):
+    done = empty.enroll(world.files[:1] * 3, ["a", "b", "a"])
+    assert (done.added, done.already_enrolled, [one.source for one in done.conflicts]) == (
+        1,
+        1,
+        [1],
+    )
+
+
+def test_an_unlabelled_page_can_gain_a_writer_but_not_lose_one(empty, world):
+    empty.enroll(world.files[0])
+    assert (empty.writers(), empty.pages()[0].writer) == ({}, None)
+    assert empty.enroll(world.files[0], "anna").labelled == 1
+    assert empty.enroll(world.files[0]).already_enrolled == 1
+    assert empty.writers() == {"anna": 1}
+
+
+def test_subfolders_name_the_writers(empty, world):
+    assert {page.source for page in empty.iter_enroll(world.folder / "unknown")} == {0}
+    assert empty.writers() == dict.fromkeys(world.query_writers, 2)
+
+
+def test_a_moved_scan_is_followed(empty, world, tmp_path):
+    old = Path(shutil.copy(world.files[0], tmp_path / "old.png"))
+    empty.enroll(old, "anna")
+    empty.enroll(world.files[0], "anna")
+    assert empty.pages()[0].file == str(old)
+    empty.enroll(old.rename(tmp_path / "new.png"), "anna")
+    assert [page.file for page in empty.pages()] == [str(tmp_path / "new.png")]
+
+
+def test_parts_of_a_file_can_have_their_own_writers(empty, tmp_path):
+    file = save_document(tmp_path / "two.tif", (1, 1), (2, 1))
+    empty.enroll(file, "anna", read=ReadOptions(pages="1"))
+    empty.enroll(file, "ben", read=ReadOptions(pages="2", crop="0,0,0.5,1"))
+    empty.enroll(file, "cleo", read=ReadOptions(pages="2", crop="0.5,0,1,1"))
+    assert [(page.writer, page.page, page.crop) for page in empty.pages()] == [
+        ("anna", 1, None),
+        ("ben", 2, (0, 0, 0.5, 1)),
+        ("cleo", 2, (0.5, 0, 1, 1)),
+    ]
+
+
+def test_pixels_and_numbered_writers(empty, world):
+    images = [Image.open(world.files[0]), np.asarray(Image.open(world.files[2]))]
+    empty.enroll([*images, read_page(world.files[4])], np.array([7, 8, 9]))
+    assert list(empty.writers()) == ["7", "8", "9"]
+    assert nearest(empty, np.asarray(Image.open(world.files[3]).convert("RGB"))) == "8"
+
+
+@pytest.mark.parametrize(
+    ("writers", "error"),
+    [(["a"], ValueError), (["a", float("nan")], TypeError), (["a", " "], LabelError)],
+)
+def test_bad_writers_are_refused_before_anything_is_stored(empty, world, writers, error):
+    with pytest.raises(error):
+        empty.enroll(world.files[:2], writers)
+    assert empty.pages() == []
+
+
+def test_names_stay_as_they_are(empty, world, tmp_path):
+    names = ["007", "7", "'); DROP TABLE pages; --", "جميلة", os.fsdecode(b"Ren\xe9"), "a\0b"]
+    odd_file = str(shutil.copy(world.files[0], tmp_path / os.fsdecode(b"caf\xe9.png")))
+    empty.enroll([odd_file, *world.files[1:6]], names)
+    assert [page.writer for page in empty.pages()] == names
+    assert empty.pages()[0].file == odd_file
+    assert [empty.remove(name) for name in names] == [1] * 6
+
+
+def test_a_removed_writer_leaves_no_trace(enrolled, world):
+    without = contents(enrolled)
+    with Gallery(enrolled) as gallery:
+        gallery.enroll(world.strangers[:2], "Secret Person")
+    held = contents(enrolled)
+    traces = [b"Secret Person"]
+    for page, description in zip(held["pages"][-2:], held["descriptions"][-2:], strict=True):
+        data = description[-1]
+        traces += [page[2].encode(), page[4].encode()]
+        traces += [data[at : at + 64] for at in range(0, len(data), 512)]
+    original = (world.folder / "writers.db").read_bytes()
+    traces = [trace for trace in traces if trace in enrolled.read_bytes() and trace not in original]
+    assert len(traces) > 8
+
+    with Gallery(enrolled) as gallery:
+        assert gallery.remove("Secret Person") == 2
+        assert [trace for trace in traces if trace in enrolled.read_bytes()] == []
+    assert contents(enrolled) == without
+    assert list(enrolled.parent.iterdir()) == [enrolled]
+
+
+def test_removal_is_all_or_nothing(gallery, world):
+    with pytest.raises(GalleryError, match="has no writer nobody"):
+        gallery.remove("writer-01", "nobody")
+    with pytest.raises(GalleryError, match="has no page of"):
+        gallery.remove("writer-01", scans=[world.queries[0]])
+    assert len(gallery.writers()) == WRITERS
+
+
+def test_scans_are_removed_by_content_or_by_a_path_that_is_gone(gallery, world, tmp_path):
+    assert gallery.remove(scans=[shutil.copy(world.files[0], tmp_path)]) == 1
+    gone = Path(shutil.copy(world.strangers[0], tmp_path / "gone.png"))
+    gallery.enroll(gone, "passing")
+    gone.unlink()
+    assert gallery.remove(scans=[gone, world.known / "writer-01" / "page-2.png"]) == 2
+    assert gallery.writers().keys() == set(world.writers) - {"writer-01"}
+    assert nearest(gallery, world.queries[2]) == "writer-02"
+
+
+def test_removing_everybody_leaves_an_empty_gallery(gallery, world):
+    gallery.remove(*gallery.writers())
+    with pytest.raises(GalleryError, match="has no pages"):
+        gallery.identify(world.queries)
+
+
+def test_renaming_keeps_the_model(gallery, world, monkeypatch):
+    assert nearest(gallery, world.queries[0]) == "writer-01"
+    forbid(monkeypatch, Reference, "fit")
+    gallery.rename("writer-01", "zoe")
+    assert nearest(gallery, world.queries[0]) == "zoe"
+
+
+def test_renaming_merges_only_when_told_to(gallery, world):
+    with pytest.raises(GalleryError, match="already has a writer writer-05"):
+        gallery.rename("writer-01", "writer-05")
+    gallery.rename("writer-01", "writer-05", merge=True)
+    assert gallery.writers()["writer-05"] == 4
+    assert nearest(gallery, world.queries[0]) == "writer-05"
+
+
+def test_options_are_recorded_and_others_refused(world, tmp_path):
+    path = tmp_path / "g.db"
+    with Gallery(path, seed=1) as early, Gallery(path, seed=np.int64(3)) as gallery:
+        gallery.enroll(world.files[0], "anna")
+        with pytest.raises(GalleryError, match="made with seed=3, not seed=1"):
+            early.enroll(world.files[1], "anna")
+    with Gallery(path, "contour") as gallery:
+        assert gallery.method == Contour(seed=3)
+    with pytest.raises(GalleryError, match="made with seed=3, not seed=4"):
+        Gallery(path, seed=4)
+    with pytest.raises(GalleryError, match="made with contour, not word-lvq"):
+        Gallery(path, "word-lvq")
+
+
+def test_pages_described_by_another_version_can_be_managed_but_not_compared(
+    enrolled, world, monkeypatch
+):
+    monkeypatch.setattr(Contour, "version", Contour.version + 1)
+    with Gallery(enrolled) as gallery:
+        for use in (gallery.identify, gallery.search, gallery.cluster, gallery.enroll):
+            with pytest.raises(GalleryError, match="described by version"):
+                use(world.queries)
+        assert gallery.remove("writer-01") == 2
