@@ -137,9 +137,7 @@ def measure_galleries(folder, drawn, largest):
     print("    pages  file MB   fit s  fit peak MB  cold identify s")
     for pages, path, (seconds, peak), cold in zip(sizes, paths, fits, colds, strict=True):
         megabytes = path.stat().st_size / 2**20
-        print(
-            f"{pages:9,} {megabytes:8.0f} {seconds:7.2f} {peak:12.0f} {cold:16.3f}"
-        )
+        print(f"{pages:9,} {megabytes:8.0f} {seconds:7.2f} {peak:12.0f} {cold:16.3f}")
     time_growth, memory_growth = np.divide(fits[2], fits[1])
     print(f"fitting 10x the pages: {time_growth:.1f}x the time, {memory_growth:.1f}x the memory")
     print(f"cold identify, largest over smallest: {colds[2] / colds[0]:.2f}x (target: at most 5x)")

@@ -12,7 +12,6 @@ from hwfast.cli.running import Run, place
 from hwfast.cli.tally import require_scans
 from hwfast.gallery import Gallery, GroupedPage
 from hwfast.gallery import cluster as cluster_alone
-from hwfast.gallery.sources import BatchOptions
 from hwfast.methods import DEFAULT_METHOD
 
 
@@ -49,7 +48,7 @@ def cluster(
         gallery = None if path is None else Gallery(path, method, create=False, **options)
     chosen = gallery.method if gallery else shared_options.choose_method(method, options)
 
-    def ask(batch: BatchOptions) -> list[GroupedPage | Failed]:
+    def ask(batch: dict[str, Any]) -> list[GroupedPage | Failed]:
         if gallery is None:
             return cluster_alone(files, chosen, **batch)
         return gallery.cluster(files, false_accept_rate=false_accept_rate, **batch)

@@ -13,7 +13,6 @@ from hwfast.cli.rows import Row, Rows, choose_format, open_rows
 from hwfast.cli.tally import Tally
 from hwfast.cli.terminal import progress, say
 from hwfast.gallery import Candidate, Gallery, PageResult
-from hwfast.gallery.sources import BatchOptions
 from hwfast.scans import ReadOptions
 from hwfast.text import counted
 
@@ -35,11 +34,14 @@ class Run:
     def format(self) -> str:
         return choose_format(self.form, self.output)
 
-    def batch(self) -> BatchOptions:
+    def batch(self) -> dict[str, Any]:
         digests = self.report is not None
-        return BatchOptions(
-            jobs=self.jobs, scheduler=self.scheduler, read=self.read, digests=digests
-        )
+        return {
+            "jobs": self.jobs,
+            "scheduler": self.scheduler,
+            "read": self.read,
+            "digests": digests,
+        }
 
     def check_report(self, inputs: Iterable[str]) -> None:
         """Refuse a bad place for the report before the work, not after it."""
@@ -59,7 +61,7 @@ class Run:
         self,
         action: str,
         files: Sequence[str],
-        ask: Callable[[BatchOptions], Iterable[_Result | Failed]],
+        ask: Callable[[dict[str, Any]], Iterable[_Result | Failed]],
         columns: Sequence[str],
         write: Callable[[Rows, _Result], None],
         gallery: Gallery | None,
