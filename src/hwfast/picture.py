@@ -49,10 +49,10 @@ def draw_findings(
         if mask is not None:
             picture.paste(COLOURS[name], Image.fromarray(np.asarray(mask)))
             key[name] = name
-    for name, segments in {"cells": cells, "baselines": baselines}.items():
+    for name, segments, thickness in [("cells", cells, 1), ("baselines", baselines, 2 * pen - 1)]:
         if segments is not None:
             for ends in segments[:, :, ::-1].tolist():
-                draw.line(ends, COLOURS[name], pen)
+                draw.line(ends, COLOURS[name], thickness)
             key[name] = name
     for name, boxes, margin in [("words", words, pen), ("lines", lines, 4 * pen)]:
         if boxes is not None:

@@ -16,6 +16,7 @@ from PIL import Image
 import hwfast
 from hwfast import Gallery, HwfastError
 from hwfast.cli import main
+from hwfast.evaluation import evaluate
 from hwfast.report import write_report
 from hwfast.scans import ReadOptions
 from hwfast.synthetic import write_collection, write_page
@@ -169,6 +170,17 @@ def test_a_verification_carries_its_statement_and_caveats(report, gallery, queri
     assert seen.pages_shown == 2
 
 
+def test_an_evaluation_shows_its_figures_and_its_errors(report, gallery, queries, tmp_path):
+    pages = gallery.pages()
+    files = [*(page.file for page in pages), queries[0], tmp_path / "absent.png"]
+    labels = [*(page.writer for page in pages), "writer-09", "writer-09"]
+    (evaluation,) = evaluate(files, labels, protocol="first-page", jobs=1)
+    text = report(evaluation).text
+    assert "contour first-page 24 25 96.0%" in text
+    assert "contour put writer-01 first, and the label writer-09 at" in text
+    assert "absent.png" in text
+
+
 def test_results_that_make_no_report_are_refused(report, gallery, queries):
     with pytest.raises(ValueError, match="needs the gallery"):
         report(gallery.identify(queries[:1]))
@@ -184,6 +196,7 @@ def test_results_that_make_no_report_are_refused(report, gallery, queries):
         ("verify A B --claims CSV --gallery G", "Check of claimed writers"),
         ("cluster ALL --gallery G", "Pages grouped by hand"),
         ("cluster ALL", "Pages grouped by hand"),
+        ("evaluate ALL", "Evaluation"),
     ],
 )
 def test_each_command_writes_its_report(command, title, gallery, queries, tmp_path):
@@ -199,4 +212,4 @@ def test_each_command_writes_its_report(command, title, gallery, queries, tmp_pa
     assert seen.text.startswith(title)
     assert seen.pages_shown >= 2
     assert sha256(queries[0]) in seen.text
-    assert "method contour" in seen.text
+    assert "contour, version" in seen.text

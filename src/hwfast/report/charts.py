@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BINS = 60
+_MOST_RANKS = 10
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,15 @@ class ScoreChart:
     different_count: int
     ticks: list[tuple[float, str]]
     marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class MatchCurve:
+    """In the same square; `ranks` label it across and `rates` down."""
+
+    line: str
+    ranks: list[tuple[float, str]]
+    rates: list[tuple[float, str]]
 
 
 class Distributions:
@@ -67,12 +77,24 @@ class Distributions:
             _outline(self._different, low, high),
             len(self._same),
             len(self._different),
-            [(position(tick), f"{tick:g}") for tick in round_ticks(low, high)],
+            [(position(tick), f"{tick:g}") for tick in _round_ticks(low, high)],
             marks,
         )
 
 
-def round_ticks(low: float, high: float) -> list[float]:
+def match_curve(rates: NDArray[np.float64]) -> MatchCurve:
+    """The first ranks of a cumulative match curve, on a scale that starts just below it."""
+    percents = 100 * rates[:_MOST_RANKS]
+    span = next(span for span in (2, 4, 10, 20, 40, 100) if 100 - span <= percents[0])
+    xs = np.linspace(0, 100, len(percents)).round(1).tolist()
+    return MatchCurve(
+        " ".join(f"{x},{100 * (100 - y) / span:.1f}" for x, y in zip(xs, percents, strict=True)),
+        [(x, str(rank)) for rank, x in enumerate(xs, 1)],
+        [(down, f"{100 - span * down // 100}%") for down in (0, 50, 100)],
+    )
+
+
+def _round_ticks(low: float, high: float) -> list[float]:
     """Between four and ten round numbers in the range."""
     rough = (high - low) / 10
     power = 10.0 ** math.floor(math.log10(rough))

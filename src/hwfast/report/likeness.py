@@ -4,12 +4,14 @@ No score rests on this. Words are matched by the directions of their strokes on 
 which tends to pair a word with the same word, or with one that shares a run of letters.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 _GRID = (3, 10)
-_CELL = 8
+_CELL, _BLOCK = 8, 4  # pixels
 _DIRECTIONS = 8
 _HEIGHT, _WIDTH = (_CELL * cells for cells in _GRID)
 _ROWS_IN_DEVIATIONS = 2.2  # of the ink, on each side of its centre
@@ -23,9 +25,14 @@ def shape_words(ink: NDArray[np.bool_], boxes: NDArray[np.int32]) -> NDArray[np.
     words = np.stack([_stretch(ink[top:bottom, left:right]) for top, left, bottom, right in boxes])
     down, across = np.gradient(words.astype(np.float32), axis=(1, 2))
     turns = np.arctan2(down, across) * (_DIRECTIONS / (2 * np.pi))
-    directions = np.rint(turns).astype(int) % _DIRECTIONS
-    edges = np.eye(_DIRECTIONS, dtype=np.float32)[directions] * np.hypot(down, across)[..., None]
-    cells = _pooling(_GRID[1]) @ (_pooling(_GRID[0]) @ edges.transpose(0, 2, 1, 3)).swapaxes(1, 2)
+    directions = np.rint(turns).astype(np.intp) % _DIRECTIONS
+    # Counted in small blocks first, since sharing out each pixel by itself is slow.
+    shape = (len(boxes), _HEIGHT // _BLOCK, _WIDTH // _BLOCK, _DIRECTIONS)
+    word, row, column = np.indices(words.shape, sparse=True)
+    bins = ((word * shape[1] + row // _BLOCK) * shape[2] + column // _BLOCK) * shape[3] + directions
+    strengths = np.sqrt(down * down + across * across)
+    blocks = np.bincount(bins.ravel(), strengths.ravel(), math.prod(shape)).reshape(shape)
+    cells = _pooling(_GRID[1]) @ (_pooling(_GRID[0]) @ blocks.swapaxes(1, 2)).swapaxes(1, 2)
     lengths = np.log((boxes[:, 3] - boxes[:, 1]) / np.median(boxes[:, 2] - boxes[:, 0]))
     return np.column_stack([np.sqrt(cells).reshape(len(boxes), -1), lengths]).astype(np.float32)
 
@@ -51,17 +58,19 @@ def best_pairs(
 
 def _stretch(word: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """Fits the word to the grid by the spread of its ink, which one long tail hardly moves."""
-    rows, weights = np.arange(len(word)), word.sum(axis=1) + 1e-6
-    centre = np.average(rows, weights=weights)
-    reach = 1 + _ROWS_IN_DEVIATIONS * np.sqrt(np.average((rows - centre) ** 2, weights=weights))
+    rows, weights = np.arange(len(word)), np.count_nonzero(word, axis=1) + 1e-6
+    weights /= weights.sum()
+    centre = rows @ weights
+    reach = 1 + _ROWS_IN_DEVIATIONS * math.sqrt((rows - centre) ** 2 @ weights)
     band = (0, round(centre - reach), word.shape[1], round(centre + reach))
-    image = Image.fromarray(word).crop(band).convert("L")
+    image = Image.fromarray(word * np.uint8(255)).crop(band)
     image = image.resize((_WIDTH, _HEIGHT), Image.Resampling.BOX)
     return np.asarray(image.filter(ImageFilter.BoxBlur(1)))
 
 
 def _pooling(cells: int) -> NDArray[np.float32]:
-    """The matrix that shares each pixel of an axis between its two nearest cells."""
-    distances = (np.arange(cells * _CELL) + 0.5) / _CELL - (np.arange(cells)[:, None] + 0.5)
+    """The matrix that shares each block of an axis between its two nearest cells."""
+    centres = np.arange(_BLOCK / 2, cells * _CELL, _BLOCK) / _CELL
+    distances = centres - (np.arange(cells)[:, None] + 0.5)
     weights: NDArray[np.float32] = np.maximum(1 - np.abs(distances), 0).astype(np.float32)
     return weights

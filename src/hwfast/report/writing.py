@@ -13,11 +13,13 @@ import jinja2
 from hwfast import __version__
 from hwfast.batch import Failed, whole_file
 from hwfast.errors import BlankPageError
+from hwfast.evaluation.results import Evaluation
 from hwfast.gallery import Gallery
 from hwfast.gallery.results import ClaimCheck, GroupedPage, Identification, Verification
 from hwfast.methods.base import Method
 from hwfast.report import findings
 from hwfast.report.contents import Contents
+from hwfast.report.evaluations import of_evaluations
 from hwfast.report.exhibits import Exhibits, data_url
 from hwfast.report.sheets import choose_sheets, make_sheet
 from hwfast.scans import ReadOptions
@@ -47,6 +49,8 @@ def write_report(
     results = list(results) if isinstance(results, Iterable) else [results]
     failures = [result for result in results if isinstance(result, Failed)]
     contents = _contents([result for result in results if not isinstance(result, Failed)], gallery)
+    if results and isinstance(results[0], Evaluation):
+        failures = results[0].failed
     read = read or ReadOptions()
     exhibits = Exhibits(read)
     chosen = choose_sheets(contents.findings, sheets)
@@ -77,6 +81,8 @@ def _contents(answers: list[Any], gallery: Gallery | None) -> Contents:
 
     if not answers:
         return Contents(template="report", findings=[])
+    if all_are(Evaluation):
+        return of_evaluations(answers)
     if all_are(GroupedPage):
         return findings.of_groups(answers, gallery)
     for kind, word in [
