@@ -2,11 +2,17 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "handwriting/ridges.hpp"
 
 namespace hwfast {
 namespace {
+
+// In pitches from a ridge: the body of its line, and where its marks end.
+constexpr float half_body = 0.15F, stray_distance = 0.5F;
+// In letter heights: the length of stroke in the shortest line.
+constexpr float least_line = 3;
 
 // The part of a component that lies nearest to one ridge.
 struct Share {
@@ -26,35 +32,14 @@ struct Sharing {
   std::vector<int> share_of_dash;
 };
 
-Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
-  const std::vector<int> nearest = ridges.nearest_by_cell();
-  const float body_reach = 0.15F * ridges.pitch;
-  std::vector<Share> shares(ink.components, Share{-1});
-  std::vector<int> share_of_dash;
-  share_of_dash.reserve(ink.dashes.size());
-  for (const Dash& dash : ink.dashes) {
-    const int ridge = nearest[ridges.cell_of(dash)];
-    int i = dash.component;
-    if (shares[i].ridge < 0) shares[i].ridge = ridge;
-    for (; shares[i].ridge != ridge; i = shares[i].next) {
-      if (shares[i].next >= 0) continue;
-      shares[i].next = static_cast<int>(shares.size());
-      shares.push_back({ridge});
-    }
-    const float distance = std::abs(dash.down - ridges.all[ridge].down[ridges.strip_of(dash)]);
-    ++shares[i].dashes;
-    shares[i].body += distance < body_reach ? 1 : 0;
-    shares[i].distance = std::min(shares[i].distance, distance);
-    share_of_dash.push_back(i);
-  }
-
+void choose_owners(std::vector<Share>& shares, int components, float pitch) {
   // One stroke through the body of another line is a descender; several are letters.
-  const float several_strokes = 2.5F * 2 * body_reach;
-  for (int first = 0; first < ink.components; ++first) {
+  const float several_strokes = 2.5F * 2 * half_body * pitch;
+  for (int first = 0; first < components; ++first) {
     int main = first;
     const auto weight = [&](int i) { return 4 * shares[i].body + shares[i].dashes; };
     for (int i = first; i >= 0; i = shares[i].next) main = weight(i) > weight(main) ? i : main;
-    if (shares[main].distance > 0.5F * ridges.pitch) continue;
+    if (shares[main].distance > stray_distance * pitch) continue;
     for (int i = first; i >= 0; i = shares[i].next) {
       const bool stands_alone =
           shares[i].body > std::min(several_strokes, 0.6F * shares[main].body);
@@ -63,6 +48,32 @@ Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
       if (stands_alone || is_near) shares[i].owner = stands_alone ? i : main;
     }
   }
+}
+
+Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
+  const std::vector<int> nearest = ridges.nearest_by_cell();
+  const float body_reach = half_body * ridges.pitch;
+  std::vector<Share> shares(ink.components, Share{-1});
+  std::vector<int> share_of_dash;
+  share_of_dash.reserve(ink.dashes.size());
+  for (const Dash& dash : ink.dashes) {
+    const int ridge = nearest[ridges.cell_of(dash)];
+    int i = dash.component;
+    if (shares[i].ridge < 0) shares[i].ridge = ridge;
+    while (i >= 0 && shares[i].ridge != ridge) i = shares[i].next;
+    if (i < 0) {
+      // Near the front of the list, since the next rows will ask for it again.
+      i = static_cast<int>(shares.size());
+      const int next = std::exchange(shares[dash.component].next, i);
+      shares.push_back({ridge, next});
+    }
+    const float distance = std::abs(dash.down - ridges.all[ridge].down[ridges.strip_of(dash)]);
+    ++shares[i].dashes;
+    shares[i].body += distance < body_reach ? 1 : 0;
+    shares[i].distance = std::min(shares[i].distance, distance);
+    share_of_dash.push_back(i);
+  }
+  choose_owners(shares, ink.components, ridges.pitch);
   return {std::move(shares), std::move(share_of_dash)};
 }
 
@@ -74,7 +85,7 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
       held[share.ridge] += share.dashes;
     }
   }
-  const float least = std::min(3 * letter_height, std::ranges::max(held));
+  const float least = std::min(least_line * letter_height, std::ranges::max(held));
   std::vector<Ridge> strong;
   for (int i = 0; i < std::ssize(held); ++i) {
     if (held[i] >= least) strong.push_back(std::move(ridges.all[i]));

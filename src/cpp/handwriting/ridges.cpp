@@ -7,6 +7,16 @@
 namespace hwfast {
 namespace {
 
+// Strips are one letter height wide.
+constexpr int bands_per_letter = 8;
+// In letter heights. Lines further apart are treated as if they were this close.
+constexpr int widest_pitch = 4;
+// In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
+// another.
+constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.15F, least_distance = 0.6F;
+// A peak below this share of the page's usual height is no sign of a line.
+constexpr float faint_share = 0.12F;
+
 // Ink in each cell, band after band.
 struct Density {
   int strips, bands;
@@ -77,8 +87,8 @@ class Tracer {
   Tracer(Density density, float pitch_in_bands)
       : density_(std::move(density)),
         taken_(density_.cells.size()),
-        step_(std::max(1, static_cast<int>(0.15F * pitch_in_bands))),
-        clearance_(static_cast<int>(0.6F * pitch_in_bands)) {}
+        step_(std::max(1, static_cast<int>(greatest_step * pitch_in_bands))),
+        clearance_(static_cast<int>(least_distance * pitch_in_bands)) {}
 
   std::vector<Ridge> trace(float band_height) {
     std::vector<Ridge> ridges;
@@ -108,7 +118,7 @@ class Tracer {
         sum += height, squares += height * height;
       }
     }
-    faint_ = static_cast<float>(0.12F * squares / sum);
+    faint_ = static_cast<float>(faint_share * squares / sum);
     std::erase_if(peaks, [&](int cell) { return cells[cell] < faint_; });
     std::ranges::stable_sort(peaks, std::greater{}, [&](int cell) { return cells[cell]; });
     return peaks;
@@ -178,7 +188,6 @@ std::vector<int> Ridges::nearest_by_cell() const {
 }
 
 Ridges trace_ridges(const LevelInk& ink) {
-  constexpr int bands_per_letter = 8;
   Ridges ridges{};
   ridges.band_height = std::max(1.F, ink.letter_height / bands_per_letter);
   ridges.strip_width = ridges.band_height * bands_per_letter;
@@ -192,11 +201,12 @@ Ridges trace_ridges(const LevelInk& ink) {
     density.cells[ridges.cell_of(dash)] += std::min<float>(dash.length(), longest_run);
   }
 
-  const float pitch =
-      std::min<float>(period(blurred(density, 1, 1), 6 * bands_per_letter), 4 * bands_per_letter);
+  const float pitch = std::min<float>(period(blurred(density, 1, 1), 6 * bands_per_letter),
+                                      widest_pitch * bands_per_letter);
   ridges.pitch = pitch * ridges.band_height;
-  ridges.all = Tracer(blurred(density, 0.19F * pitch, 1.F * pitch / bands_per_letter), pitch)
-                   .trace(ridges.band_height);
+  ridges.all =
+      Tracer(blurred(density, blur_across * pitch, blur_along * pitch / bands_per_letter), pitch)
+          .trace(ridges.band_height);
   return ridges;
 }
 

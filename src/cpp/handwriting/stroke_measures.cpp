@@ -9,16 +9,18 @@ namespace hwfast {
 namespace {
 
 constexpr int heading_bins = 12, bend_bins = 9, side_bins = 8;
-constexpr std::array<int, 2> chord_steps{5, 12};
+constexpr std::array<int, 2> chord_steps{7, 16};
+// So many chords in a row are summed, which evens out the stairs that pixels make.
+constexpr int smoothing = 4;
 
 // A chord is kept as one number, row * side + column, so that moving it on is one addition.
-constexpr int longest_chord = chord_steps.back(), side = 2 * longest_chord + 1;
+constexpr int longest_chord = smoothing * chord_steps.back(), side = 2 * longest_chord + 1;
 constexpr int no_chord = longest_chord * side + longest_chord;
 
 // Angles are whole numbers of these, counter-clockwise from east, so that bins are divisions.
 constexpr int ticks = 144, ticks_per_heading = 6, ticks_per_bend = 12, least_turn = 8;
 
-const std::array<std::uint8_t, side * side> chord_angles = [] {
+std::array<std::uint8_t, side * side> tabulate_angles() {
   std::array<std::uint8_t, side * side> angles{};
   for (int chord = 0; chord < side * side; ++chord) {
     const int up = longest_chord - chord / side, right = chord % side - longest_chord;
@@ -26,7 +28,7 @@ const std::array<std::uint8_t, side * side> chord_angles = [] {
     angles[chord] = (std::lround(turns * ticks) + ticks) % ticks;
   }
   return angles;
-}();
+}
 
 // For each turn in ticks, its bend bin, and whether it is inward (0), slight (1) or outward (2).
 struct Turn {
@@ -47,6 +49,7 @@ constexpr std::array<Turn, 2 * ticks> turns = [] {
 }();
 
 void append_chords(const Contours& borders, int steps, std::vector<float>& table) {
+  static const auto chord_angles = tabulate_angles();
   std::array<int, ticks> angle_counts{};
   std::array<int, bend_bins> bends{};
   std::array<std::array<int, 2 * ticks>, 3> middle_counts{};
@@ -59,14 +62,17 @@ void append_chords(const Contours& borders, int steps, std::vector<float>& table
     if (length < 2 * steps) continue;
     total += length;
     // Once round, and two chords further.
-    trail.resize(length + 2 * steps);
-    for (int i = 0, place = 0; i < std::ssize(trail); ++i) {
-      const Point step = chain_steps[codes[i < length ? i : i - length]];
+    trail.resize(length + 2 * steps + smoothing);
+    for (int i = 0, code = 0, place = 0; i < std::ssize(trail); ++i) {
+      const Point step = chain_steps[codes[code]];
+      code = code + 1 < length ? code + 1 : 0;
       trail[i] = place += step.row * side + step.column;
     }
     angles.resize(length + steps);
     for (int i = 0; i < length + steps; ++i) {
-      angles[i] = chord_angles[no_chord + trail[i + steps] - trail[i]];
+      int chord = no_chord;
+      for (int j = i; j < i + smoothing; ++j) chord += trail[j + steps] - trail[j];
+      angles[i] = chord_angles[chord];
     }
     for (int i = 0; i < length; ++i) {
       const Turn turn = turns[ticks + angles[i + steps] - angles[i]];

@@ -10,7 +10,7 @@
 namespace hwfast {
 namespace {
 
-// Dots, accents and commas are the components that fit in a square of half a letter.
+// Dots, accents and commas are the components under 0.4 letter heights both ways.
 std::vector<Dash> without_punctuation(std::vector<Dash> dashes, float letter_height) {
   const auto [first, last] = std::ranges::minmax(dashes, {}, &Dash::component);
   struct Size {

@@ -34,6 +34,7 @@ Bitmap draw_word(std::span<const Dash> dashes, const Pose& pose) {
   const int top = dashes.front().row;
   Bitmap word(dashes.back().row + 1 - top, right - left);
   for (const Dash& dash : dashes) word.fill(dash.row - top, dash.begin - left, dash.end - left);
+  if (pose.slope == 0 && pose.scale == 1) return word;
   return standardise(word, pose);
 }
 

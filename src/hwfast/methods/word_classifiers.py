@@ -32,7 +32,7 @@ def fit_networks(
         network = MLPClassifier(
             (hidden_units,),
             activation="tanh",
-            alpha=0.1 / repeats**0,
+            alpha=0.1,
             learning_rate_init=0.01,
             max_iter=epochs,
             random_state=start,

@@ -48,6 +48,7 @@ class WordGeometry(WordMethod):
         "longest": 0.5,
         "vote": "sum",
     }
+    _PEN = "stroke_width"
 
     longest: float = 0.75
     classifier: Literal["network", "linear-svm", "rbf-svm"] = "network"

@@ -31,8 +31,9 @@ class WordLvq(WordMethod):
         clusters: K, the k-means clusters of each writer's words.
         kept: q, how many of the tightest clusters become prototypes; None for all.
         epochs, learning_rate: Passes of LVQ1, and the rate that it starts from.
-        vote: "sum" gives each word's vote to the writer of its nearest prototype; "soft" shares it
-            among the writers by nearness; "prototype" counts a writer's most-hit prototype alone.
+        vote: "soft" goes by the words' mean distance to each writer's nearest prototype; "sum"
+            gives each word to the writer of its nearest prototype; "prototype" counts only each
+            writer's most-hit prototype.
     """
 
     name = "word-lvq"
@@ -41,14 +42,16 @@ class WordLvq(WordMethod):
         "standard_pose": False,
         "scaling": "none",
         "keep_fine_strokes": False,
+        "clusters": 50,
         "vote": "prototype",
     }
+    _PEN = "pressure_thin"
 
     cell_columns: int = 4
     cell_rows: int = 3
     corner_threshold: float = 0.9
     keep_fine_strokes: bool = True
-    clusters: int = 50
+    clusters: int = 5
     kept: int | None = None
     epochs: int = 10
     learning_rate: float = 0.01
@@ -112,6 +115,11 @@ class WordLvq(WordMethod):
             for column in range(self.cell_columns)
             for name in _CELL_NAMES
         )
+
+    def _evened(self, words: NDArray[np.float32]) -> NDArray[np.float32]:
+        # Densities are a few hundredths, where the other features are a few units.
+        gains = [30 if name.endswith("density") else 1 for name in self.feature_names]
+        return super()._evened(words * np.array(gains, np.float32))
 
     def _measure(self, page: Page) -> NDArray[np.float32]:
         return _core.measure_cells(page.handwriting, self.standard_pose, self._cell_options())

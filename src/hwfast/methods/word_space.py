@@ -5,25 +5,38 @@ from numpy.typing import NDArray
 
 from hwfast.methods.base import Model
 
+_LEAST_SPREAD = 0.1
+"""A feature that hardly varied among the known words is not blown up to the size of the others."""
 
-def fit_scaling(kind: str, words: NDArray[np.float32], writers: NDArray[np.intp]) -> Model:
-    """Find `centre` and `axes` for `(words - centre) @ axes`. Writers are in ascending order."""
+_PEN_VARIANCE = 50
+"""How much a change of pen is reckoned to move a word, in variances of the pen's width."""
+
+_TELLING_VARIANCE = 0.03
+"""An axis counts half if writers differ on it by this share of the variance within a writer."""
+
+
+def fit_scaling(
+    kind: str, words: NDArray[np.float32], writers: NDArray[np.intp], pen: int | None
+) -> Model:
+    """Find `centre` and `axes` for `(words - centre) @ axes`.
+
+    `writers` ascend. `pen` is the column that holds the width of the pen, if one does.
+    """
     centre = words.mean(axis=0, dtype=np.float64)
     centred = words - centre
     spread = centred.std(axis=0)
-    # A feature that never varied says nothing of how far off another value is.
-    per_spread = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-6)
     if kind == "none":
         axes = np.eye(len(centre))
     elif kind == "standard":
-        axes = np.diag(per_spread)
+        axes = np.diag(1 / np.where(spread > 1e-6, spread, 1))
     else:
-        axes = per_spread[:, None] * _discriminant_axes(centred * per_spread, writers)
+        spread = np.maximum(spread, _LEAST_SPREAD)
+        axes = _discriminant_axes(centred / spread, writers, pen) / spread[:, None]
     return {"centre": centre.astype(np.float32), "axes": axes.astype(np.float32)}
 
 
 def _discriminant_axes(
-    words: NDArray[np.float64], writers: NDArray[np.intp]
+    words: NDArray[np.float64], writers: NDArray[np.intp], pen: int | None
 ) -> NDArray[np.float64]:
     """Whiten how one writer's words vary, then weigh each axis by how much writers differ on it."""
     count, width = words.shape
@@ -31,15 +44,20 @@ def _discriminant_axes(
     means = np.add.reduceat(words, np.cumsum(sizes) - sizes) / sizes[:, None]
     residuals = words - means[writers]
     # With few words the features' correlations are mostly chance, and are trusted less.
-    doubt = 0.05 + width / count
-    variances, axes = np.linalg.eigh(residuals.T @ residuals / count + doubt * np.eye(width))
+    within = residuals.T @ residuals / count + (0.05 + width / count) * np.eye(width)
+    if pen is not None:
+        # Known pages mostly share one pen a writer, which would else pass for the hand.
+        with_pen = words.T @ words[:, pen] / count
+        within += _PEN_VARIANCE * np.outer(with_pen, with_pen)
+    variances, axes = np.linalg.eigh(within)
     whitening = axes / np.sqrt(variances)
     means = means @ whitening
     between, axes = np.linalg.eigh(means.T @ means / len(means))
-    # A few writers span few of the ways in which hands differ: the others keep a little weight.
-    between = between.clip(0) + 0.1 / len(means)
-    weighed: NDArray[np.float64] = whitening @ axes * np.sqrt(between / (between + 1))
-    return weighed[:, ::-1][:, : int(1000)]
+    # A few writers span few of the ways in which hands differ: the others keep some weight.
+    between += 0.5 / len(means)
+    weights = np.sqrt(between / (between + _TELLING_VARIANCE))
+    weighed: NDArray[np.float64] = whitening @ (axes * weights) @ axes.T
+    return weighed
 
 
 def squared_distances(a: NDArray[np.float32], b: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -16,7 +16,7 @@ from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.word_space import fit_scaling
 from hwfast.page import Page
 
-_SIDES = "east northeast north northwest west southwest south southeast".split()
+_SIDES = ("east", "northeast", "north", "northwest", "west", "southwest", "south", "southeast")
 _BENDS = (*(f"in_{a}" for a in (120, 90, 60, 30)), "0", *(f"out_{a}" for a in (30, 60, 90, 120)))
 STROKE_NAMES = tuple(
     f"{chord}_{kind}_{value}"
@@ -48,6 +48,8 @@ class WordMethod(Method):
 
     PAPER: ClassVar[dict[str, Any]]
     """The options that give the method as it was published."""
+    _PEN: ClassVar[str]
+    """The feature that is the width of the pen."""
 
     features: Literal["extended", "paper"] = "extended"
     standard_pose: bool = True
@@ -108,7 +110,9 @@ class WordMethod(Method):
         places = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
         chosen = order[places < MOST_WORDS]
         words, labels = words[chosen], labels[chosen]
-        scaling = fit_scaling(self.scaling, self._prepared(words), labels)
+        names = self.feature_names
+        pen = names.index(self._PEN) if self._PEN in names else None
+        scaling = fit_scaling(self.scaling, self._prepared(words), labels, pen)
         return scaling, self._scaled(scaling, words), labels
 
     def _scaled(self, model: Model, words: NDArray[np.float32]) -> NDArray[np.float32]:
