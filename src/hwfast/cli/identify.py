@@ -22,12 +22,7 @@ _ODD_PAGES = "odd_pages: these seem to be in another hand than the rest of their
 @click.command()
 @options.scans_argument
 @options.gallery_option
-@click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help=f"Candidates to list.  [default: {DEFAULT_TOP}; {_TOP_IN_A_TABLE} in a table]",
-)
+@options.top_option(f"Candidates to list.  [default: {DEFAULT_TOP}; {_TOP_IN_A_TABLE} in a table]")
 @options.rate_option
 @click.option(
     "--per",

@@ -112,6 +112,11 @@ gallery_option = click.option(
 )
 
 
+def top_option(help_: str) -> Callable[[_Function], _Function]:
+    """Supplies `top: int | None`."""
+    return click.option("--top", type=click.IntRange(min=1), metavar="N", help=help_)
+
+
 def _check_rate(ctx: click.Context, parameter: click.Parameter, rate: float) -> float:
     if not 0 < rate < 1:  # click's own range lets NaN through
         raise click.BadParameter("must be between 0 and 1, such as 0.01 for 1%")

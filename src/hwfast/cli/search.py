@@ -16,17 +16,11 @@ from hwfast.gallery.gallery import DEFAULT_TOP
 @click.command()
 @options.scans_argument
 @options.gallery_option
-@click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    metavar="N",
-    default=DEFAULT_TOP,
-    help=f"Pages to list.  [default: {DEFAULT_TOP}]",
-)
+@options.top_option(f"Pages to list.  [default: {DEFAULT_TOP}]")
 @options.format_option
 @options.output_option
 @options.batch_options
-def search(scans: tuple[str, ...], path: str, top: int, **shared: Any) -> None:
+def search(scans: tuple[str, ...], path: str, top: int | None, **shared: Any) -> None:
     """Find the pages of a gallery that are most like each page of SCANS.
 
     Pages enrolled with no writer are searched too. The nearest pages are always listed, even if
@@ -37,7 +31,7 @@ def search(scans: tuple[str, ...], path: str, top: int, **shared: Any) -> None:
         run.answer_pages(
             "Searching",
             files,
-            lambda batch: gallery.iter_search(files, top=top, **batch),
+            lambda batch: gallery.iter_search(files, top=top or DEFAULT_TOP, **batch),
             ["rank", "score", "writer", "match_page", "match_file"],
             partial(_write, run.format),
             gallery,
