@@ -1,6 +1,24 @@
 """How much more often a score arises from one writer than from two."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from hwfast.answers.strangers import FEWEST_WRITERS
+from hwfast.errors import GalleryError
+from hwfast.methods.base import Description, Method
+from hwfast.methods.samples import Chosen, Indices, Pages, Vectors, sample_pages
+from hwfast.methods.space import Space, dot_rows
+
+_RIDGE = 0.1
+_MOST_WRITERS, _MOST_PAGES, _MOST_PAGES_A_WRITER = 128, 256, 4
+_ROUNDS, _FOLDS = 2, 3
+_HALVES = (
+    "Few writers in the gallery have two pages, so the two halves of a page stood in for pairs by "
+    "one writer. They share pen and sitting, so a ratio that favours two writers may be overstated."
+)
 
 
 @dataclass(frozen=True)
@@ -14,3 +32,107 @@ class Comparison:
     different_writer_pairs: int
     caveat: str | None = None
     """What weakens this ratio, in a plain sentence for the user."""
+
+
+class Population:
+    """Reference writers, and the scores of pairs of their pages that were held out of the fit."""
+
+    def __init__(self, method: Method, descriptions: Sequence[Description], writers: Indices):
+        count = int(writers.max(initial=-1)) + 1
+        if count < FEWEST_WRITERS:
+            raise GalleryError(
+                f"a likelihood ratio needs a reference gallery of at least {FEWEST_WRITERS} "
+                f"writers, best with two pages each; this one has {count}"
+            )
+        chosen = _reference_pages(writers)
+        self._method = method
+        pages = Pages.of(method, Chosen(descriptions, chosen))
+        _, writers = np.unique(writers[chosen], return_inverse=True)
+        self._space = Space(pages, writers, _RIDGE)
+        self._by_halves = np.count_nonzero(np.bincount(writers) > 1) < FEWEST_WRITERS
+        self.same, self.different, self._usual_signal = self._held_out_scores(pages, writers)
+        self._slope, self._even_score = _fit_logistic(self.same, self.different)
+        # Among n pairs, a rate much below 1/n cannot be told from none.
+        self.bounds = -math.log10(len(self.same) + 1), math.log10(len(self.different) + 1)
+
+    def compare(self, first: Description, second: Description) -> Comparison:
+        pair = Pages.of(self._method, [first, second])
+        score = float(self._space.cosines(pair.summaries[:1], pair.summaries[1:])[0, 0])
+        # With less writing than the reference pages have, one writer's scores shrink towards those
+        # of two: both the point of even odds and the weight of the evidence shrink with them.
+        signal = math.sqrt(self._signal(self._space, pair).prod())
+        shrink = min(signal / self._usual_signal, 1)
+        log_ratio = self._slope * shrink * (score - shrink * self._even_score) / math.log(10)
+        return Comparison(
+            score,
+            float(np.clip(log_ratio, *self.bounds)),
+            self.bounds,
+            len(self.same),
+            len(self.different),
+            _HALVES if self._by_halves else None,
+        )
+
+    @staticmethod
+    def _signal(space: Space, pages: Pages) -> Vectors:
+        shares = [
+            space.signal_shares(pages.summaries, one) for one in pages.contrasts.swapaxes(0, 1)
+        ]
+        signal: Vectors = np.clip(np.mean(shares, axis=0), 0.1, 1)
+        return signal
+
+    def _held_out_scores(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors, float]:
+        scores = np.full((len(pages), len(pages)), np.nan, np.float32)
+        signals = np.empty(len(pages), np.float32)
+        random = np.random.default_rng(0)
+        for _ in range(_ROUNDS):
+            folds = random.permutation(writers.max() + 1)[writers] % _FOLDS
+            for fold in range(_FOLDS):
+                out = np.flatnonzero(folds == fold)
+                space = Space(pages[folds != fold], writers[folds != fold], _RIDGE)
+                held = pages[out]
+                scores[np.ix_(out, out)] = space.cosines(held.summaries, held.summaries)
+                scores[out, out] = _between_halves(space, held)
+                signals[out] = self._signal(space, held)
+        pairs = np.triu(~np.isnan(scores), 1)
+        alike = writers[:, None] == writers
+        same = scores.diagonal() if self._by_halves else scores[pairs & alike]
+        return same, scores[pairs & ~alike], float(np.median(signals))
+
+
+def _reference_pages(writers: Indices) -> Indices:
+    """A bounded sample, from the writers who have most pages."""
+    known = np.flatnonzero(writers >= 0)
+    counts = np.minimum(np.bincount(writers[known]), 2)
+    known = known[np.isin(writers[known], np.argsort(-counts, kind="stable")[:_MOST_WRITERS])]
+    # A prolific writer would otherwise supply most of the pairs.
+    fair = np.minimum(np.bincount(writers[known]), _MOST_PAGES_A_WRITER).sum()
+    return known[sample_pages(writers[known], min(int(fair), _MOST_PAGES))]
+
+
+def _between_halves(space: Space, pages: Pages) -> Vectors:
+    centred, contrast = pages.summaries - space.centre, pages.contrasts[:, 0]
+    upper, lower = centred + contrast, centred - contrast
+    lengths = np.sqrt(space.squared_lengths(upper) * space.squared_lengths(lower))
+    cosines: Vectors = dot_rows(space.filters(upper), lower) / lengths
+    return cosines
+
+
+def _fit_logistic(same: Vectors, different: Vectors) -> tuple[float, float]:
+    """The slope of the log ratio, and the score at which it is zero.
+
+    Both kinds of pair weigh the same in all. Platt's softened targets keep the slope finite where
+    the two kinds do not overlap.
+    """
+    counts = [len(same), len(different)]
+    design = np.column_stack([np.concatenate([same, different]), np.ones(sum(counts))])
+    doubt = 1 / (len(same) + 2)
+    targets = np.repeat([1 - doubt, doubt], counts)
+    weights = np.repeat(1 / np.array(counts), counts)
+    line = np.zeros(2)
+    for _ in range(25):  # Newton's method
+        belief = 0.5 + 0.5 * np.tanh(design @ line / 2)
+        curvature = design.T * (weights * belief * (1 - belief)) @ design + 1e-9 * np.eye(2)
+        line += np.linalg.solve(curvature, design.T @ (weights * (targets - belief)))
+    if line[0] <= 0:
+        raise GalleryError("the gallery's writers cannot be told apart, so it is no reference")
+    return float(line[0]), float(-line[1] / line[0])

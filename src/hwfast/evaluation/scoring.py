@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast.answers.search import PageIndex, index_pages
 from hwfast.evaluation.protocols import Split
 from hwfast.methods.base import Description, Method
-from hwfast.methods.space import fit_space, whiten
 
 _QUERIES_A_BLOCK = 64
-_MOST_PAGES_FOR_A_SPACE = 1000
 
 
 def score_split(
@@ -22,13 +21,13 @@ def score_split(
 ) -> Iterator[tuple[int, NDArray[np.float32], float]]:
     """Yield each query's index, its scores for all writers, and its average precision."""
     enrolled, queries = split
-    model = method.fit([descriptions[i] for i in enrolled], writers[enrolled])
-    space = fit_space(summaries[enrolled[:: 1 + (len(enrolled) - 1) // _MOST_PAGES_FOR_A_SPACE]])
-    known = whiten(space, summaries[enrolled])
+    known = [descriptions[i] for i in enrolled]
+    model = method.fit(known, writers[enrolled])
+    index = PageIndex(index_pages(method, known))
     for start in range(0, len(queries), _QUERIES_A_BLOCK):
         block = queries[start : start + _QUERIES_A_BLOCK]
         scores = method.score(model, [descriptions[i] for i in block])
-        likenesses = whiten(space, summaries[block]) @ known.T
+        likenesses = index.likenesses(summaries[block])
         for query, row, likeness in zip(block, scores, likenesses, strict=True):
             yield query, row, average_precision(likeness, writers[enrolled] == writers[query])
 

@@ -39,7 +39,7 @@ def group_outcomes(
     writers: dict[int, str | None] = dict.fromkeys(members)
     if snapshot is not None and snapshot.writers:
         for group, pages in members.items():
-            ranking = snapshot.reference.rank_document(pages, 1, rate).ranking
+            ranking = snapshot.reference.rank_pooled(pages, 1, rate)
             writers[group] = named_writer(snapshot, ranking)
 
     spare_names = iter(_group_names(taken=() if snapshot is None else snapshot.writer_numbers))

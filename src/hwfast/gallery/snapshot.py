@@ -44,7 +44,7 @@ class Snapshot:
             self.writers = list(writers.values())
             if names := _model_names(sql):
                 self._arrays = _StoredModel(database, self.revision, names)
-                self._reference = Reference(method, self._arrays)
+                self._reference = Reference(method, self._arrays, self.descriptions)
                 writer_ids = _read_array(sql, _WRITER_IDS)
             else:
                 page_ids, self._labels = _read_pages(sql).T

@@ -24,6 +24,8 @@ class Method(ABC):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     """Raised whenever the same scan would get a description that the old ones cannot meet."""
+    drift: ClassVar[float] = 0
+    """The squared distance by which one hand's summaries may differ, beyond their noise."""
 
     seed: int = 0
 
@@ -48,3 +50,19 @@ class Method(ABC):
 
         Its entries are on like scales, and do not grow with the amount of writing.
         """
+
+    def contrasts(self, description: Description) -> NDArray[np.float32]:
+        """Show how the summary varies within its own page, as three rows.
+
+        They are half the difference between the halves of the writing, and between the quarters
+        of each half. This form suits descriptions that have a row for each word.
+        """
+
+        def between_halves(rows: Description) -> NDArray[np.float32]:
+            if len(rows) < 2:
+                return np.zeros_like(self.summarise(description))
+            first, second = np.array_split(rows, 2)
+            return (self.summarise(first) - self.summarise(second)) / 2
+
+        parts = description, *np.array_split(description, 2)
+        return np.stack([between_halves(part) for part in parts])

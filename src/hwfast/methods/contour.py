@@ -1,20 +1,23 @@
-"""The default method: the shapes of the ink's borders."""
+"""The default method: the shapes that chords make along the borders of the ink.
 
-from collections.abc import Sequence
+src/cpp/handwriting/contour_descriptor.hpp gives the layout of a description.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.contour import UNIT, VALUES, describe_borders
-from hwfast.methods.base import Description, Method, Model
-from hwfast.methods.space import fit_space, place, unit
+from hwfast._core.contour import CONTRAST_UNIT, UNIT, VALUES, describe_borders
+from hwfast.methods.base import Description
+from hwfast.methods.hands import SummaryMethod
 from hwfast.page import Page
 
 
 @dataclass(frozen=True, kw_only=True)
-class Contour(Method):
+class Contour(SummaryMethod):
     name = "contour"
+    drift = 25
 
     def describe(self, page: Page) -> Description:
         page.require_writing()
@@ -23,14 +26,8 @@ class Contour(Method):
     def summarise(self, description: Description) -> NDArray[np.float32]:
         return description[:VALUES] * np.float32(UNIT)
 
-    def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
-        summaries = np.stack([self.summarise(one) for one in descriptions])
-        space = fit_space(summaries[:: 1 + len(summaries) // 1000])
-        hands = np.zeros((writers.max() + 1, len(space["axes"])), np.float32)
-        np.add.at(hands, writers, place(space, summaries))
-        return space | {"hands": unit(hands)}
-
-    def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
-        summaries = np.stack([self.summarise(one) for one in descriptions])
-        scores: NDArray[np.float32] = place(model, summaries) @ model["hands"].T
-        return scores
+    def contrasts(self, description: Description) -> NDArray[np.float32]:
+        packed = description[VALUES:].reshape(3, VALUES // 2)
+        steps = np.hstack([packed & 15, packed >> 4]).view(np.int8) - 8
+        contrasts: NDArray[np.float32] = steps * (np.abs(steps) + 4) * np.float32(CONTRAST_UNIT)
+        return contrasts

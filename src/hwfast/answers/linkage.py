@@ -1,0 +1,38 @@
+"""Average linkage on a matrix of likenesses."""
+
+import numpy as np
+
+from hwfast.methods.samples import Indices, Vectors
+
+
+def link(likeness: Vectors, least: float) -> Indices:
+    """Merge groups while the mean likeness between two is at least `least`; spoils the matrix.
+
+    Groups are numbered in order of first appearance. This is the nearest-neighbour chain, in place:
+    SciPy's would take two copies of the matrix in doubles.
+    """
+    count = len(likeness)
+    np.fill_diagonal(likeness, -np.inf)
+    closed = np.zeros(count, np.float32)  # minus infinity for groups that can merge no more
+    sizes = np.ones(count, np.float32)
+    parents = np.arange(count)
+    for start in range(count):
+        chain = [start]
+        while closed[start] == 0:
+            last = chain[-1]
+            row = likeness[last] + closed
+            nearest = int(row.argmax())
+            if row[nearest] < least:
+                closed[chain.pop()] = -np.inf
+            elif len(chain) > 1 and row[chain[-2]] >= row[nearest]:
+                kept, gone = sorted((chain.pop(), chain.pop()))
+                total = sizes[kept] + sizes[gone]
+                merged = (likeness[kept] * sizes[kept] + likeness[gone] * sizes[gone]) / total
+                likeness[kept] = likeness[:, kept] = merged
+                sizes[kept], parents[gone], closed[gone] = total, kept, -np.inf
+            else:
+                chain.append(nearest)
+            chain = chain or [start]
+    for page in range(count):  # a parent comes first, so it already points to its root
+        parents[page] = parents[parents[page]]
+    return np.unique(parents, return_inverse=True)[1]
