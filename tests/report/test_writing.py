@@ -80,6 +80,13 @@ def test_a_stranger_is_not_presented_as_a_match(report, gallery, queries):
     assert "matches that of" not in seen.text
 
 
+@pytest.mark.parametrize("digests", [False, True])
+def test_the_record_says_when_the_hashes_were_taken(report, gallery, queries, digests):
+    seen = report(gallery.identify(queries[:1], digests=digests), gallery=gallery, sheets=0)
+    assert sha256(queries[0]) in seen.text
+    assert ("taken when this report was written" in seen.text) != digests
+
+
 def test_the_file_is_private_and_refers_to_nothing_outside(report, gallery, queries, tmp_path):
     (tmp_path / "report.html").touch(0o666)
     seen = report(gallery.identify(queries[:1]), gallery=gallery)
@@ -177,7 +184,7 @@ def test_an_evaluation_shows_its_figures_and_its_errors(report, gallery, queries
     (evaluation,) = evaluate(files, labels, protocol="first-page", jobs=1)
     text = report(evaluation).text
     assert "contour first-page 24 25 96.0%" in text
-    assert "contour put writer-01 first, and the label writer-09 at" in text
+    assert re.search(rf"{sha256(queries[0])} Wrong contour writer-09 \d+ writer-01", text)
     assert "absent.png" in text
 
 

@@ -20,7 +20,8 @@ class _Summary:
 
 
 def of_evaluations(evaluations: Sequence[Evaluation]) -> Contents:
-    summaries, findings = [], []
+    summaries = []
+    findings: list[Finding] = []
     for evaluation in evaluations:
         distributions = Distributions(evaluation.same_scores, evaluation.different_scores)
         curve = match_curve(evaluation.match_curve)
@@ -44,6 +45,11 @@ def _findings(evaluation: Evaluation, distributions: Distributions) -> Iterator[
         own = [one for one in by_writer[page.writer] if one != page]
         return [Hand(f"Label: {page.writer}", own), Hand(f"Other: {other}", by_writer[other])]
 
+    def scores(query: Query) -> list[tuple[str, float]]:
+        return [(f"{query.page.writer} (label)", query.score), (query.rival, query.rival_score)]
+
+    queries = {query.page: query for query in evaluation.queries}
+    suspects = {suspect.page for suspect in evaluation.suspects}
     for page, likely_writer, reason in evaluation.suspects:
         yield Finding(
             page=page,
@@ -51,6 +57,8 @@ def _findings(evaluation: Evaluation, distributions: Distributions) -> Iterator[
             tone="against",
             cells=(method, page.writer, "", likely_writer),
             statement=f"The page is labelled {page.writer}, but {reason}.",
+            scores=scores(queries[page]) if page in queries else (),
+            distributions=distributions,
             hands=hands(page, likely_writer),
         )
 
@@ -61,7 +69,7 @@ def _findings(evaluation: Evaluation, distributions: Distributions) -> Iterator[
     for query in evaluation.queries:
         label, right = query.page.writer, query.rank == 1
         statement = None
-        if not right:
+        if not right and query.page not in suspects:
             statement = f"{method} put {query.rival} first, and the label {label} at {query.rank}."
         elif query in close_calls:
             statement = f"{method} put the label {label} first, by one of its narrowest leads."
@@ -71,7 +79,7 @@ def _findings(evaluation: Evaluation, distributions: Distributions) -> Iterator[
             tone="for" if right else "open",
             cells=(method, label, query.rank, query.rival),
             statement=statement,
-            scores=[(f"{label} (label)", query.score), (query.rival, query.rival_score)],
+            scores=scores(query),
             distributions=distributions,
             hands=hands(query.page, query.rival) if statement else (),
             priority=-lead(query),

@@ -18,7 +18,7 @@ from hwfast.report.likeness import shape_words
 from hwfast.scans import Crop, ReadOptions, read_scan
 
 _PAGE_SIDE = 900  # pixels
-_USUAL_WORD_HEIGHT = 64  # pixels
+_USUAL_WORD_HEIGHT = 72  # pixels
 _MOST_WORDS = 150
 
 
@@ -53,8 +53,6 @@ class Exhibits:
         self._read = read
         self._digest_now = cache(file_digest)
         self._exhibit = cache(self._reread)
-        self.hashed_late = False
-        """Whether some page came with no hash, so that a change to it would go unseen."""
 
     def of(self, page: Scored) -> Exhibit:
         crop = page.crop if isinstance(page, EnrolledPage) else self._read.crop
@@ -63,7 +61,6 @@ class Exhibits:
     def digest(self, page: Scored) -> str:
         if page.digest or page.file is None:
             return page.digest
-        self.hashed_late = True
         try:
             return self._digest_now(page.file)
         except OSError:
@@ -114,7 +111,7 @@ def _telling_words(boxes: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 def _cut_words(image: Image.Image, boxes: NDArray[np.int32]) -> list[Image.Image]:
-    """The scan's own pixels, at one scale for the whole page, so that sizes can be compared."""
+    """The scan's own pixels, scaled so that the page's usual word is as tall as any other's."""
     if not len(boxes):
         return []
     usual = float(np.median(boxes[:, 2] - boxes[:, 0]))

@@ -28,7 +28,7 @@ def shape_words(ink: NDArray[np.bool_], boxes: NDArray[np.int32]) -> NDArray[np.
     directions = np.rint(turns).astype(np.intp) % _DIRECTIONS
     # Counted in small blocks first, since sharing out each pixel by itself is slow.
     shape = (len(boxes), _HEIGHT // _BLOCK, _WIDTH // _BLOCK, _DIRECTIONS)
-    word, row, column = np.indices(words.shape, sparse=True)
+    word, row, column = np.ogrid[: len(boxes), :_HEIGHT, :_WIDTH]
     bins = ((word * shape[1] + row // _BLOCK) * shape[2] + column // _BLOCK) * shape[3] + directions
     strengths = np.sqrt(down * down + across * across)
     blocks = np.bincount(bins.ravel(), strengths.ravel(), math.prod(shape)).reshape(shape)

@@ -47,7 +47,8 @@ def choose_sheets(findings: Sequence[Finding], most: int | None) -> list[int]:
 def make_sheet(finding: Finding, exhibits: Exhibits) -> Sheet:
     exhibit = exhibits.of(finding.page)
     hands = [_show_hand(hand, exhibit, exhibits) for hand in finding.hands]
-    chart = finding.distributions.chart(finding.scores) if finding.distributions else None
+    distributions = finding.distributions
+    chart = distributions.chart(finding.scores) if distributions and finding.scores else None
     return Sheet(finding, exhibit, hands, chart)
 
 

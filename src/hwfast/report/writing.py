@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -26,6 +26,12 @@ from hwfast.scans import ReadOptions
 from hwfast.text import counted, printable
 
 DEFAULT_SHEETS = 40
+
+_FROM_A_GALLERY: dict[type, Callable[[Any, Gallery], Contents]] = {
+    Identification: findings.of_identifications,
+    ClaimCheck: findings.of_claims,
+    Verification: findings.of_verifications,
+}
 
 
 def write_report(
@@ -66,6 +72,9 @@ def write_report(
             sheets=(make_sheet(contents.findings[index], exhibits) for index in chosen),
             sheets_left_out=len(choose_sheets(contents.findings, None)) - len(chosen),
             exhibits=exhibits,
+            hashed_late=any(
+                not finding.page.digest and finding.page.file for finding in contents.findings
+            ),
             settings=_record(gallery, read, settings or {}),
             version=__version__,
             written=datetime.now(UTC),
@@ -85,11 +94,7 @@ def _contents(answers: list[Any], gallery: Gallery | None) -> Contents:
         return of_evaluations(answers)
     if all_are(GroupedPage):
         return findings.of_groups(answers, gallery)
-    for kind, word in [
-        (Identification, findings.of_identifications),
-        (ClaimCheck, findings.of_claims),
-        (Verification, findings.of_verifications),
-    ]:
+    for kind, word in _FROM_A_GALLERY.items():
         if all_are(kind):
             if gallery is None:
                 raise ValueError("a report on these results needs the gallery that gave them")

@@ -29,7 +29,7 @@ def ink_strokes(
     down, across = (size / _WIDTH_IN_SIGMAS for size in nib)
     spread = _blur(height, down) @ dropped.reshape(height, width) @ _blur(width, across)
     spread *= np.float32(_STEP / np.sqrt(2 * np.pi * down * across))
-    coverage = np.clip((spread - _EDGE) * 2 + 0.5, 0, 1)
+    coverage = np.clip((spread - _EDGE) * 2 + 0.5, 0, 1).astype(np.float32, copy=False)
     return coverage, int(corner[0]), int(corner[1])
 
 
