@@ -57,7 +57,8 @@ Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
   std::vector<int> share_of_dash;
   share_of_dash.reserve(ink.dashes.size());
   for (const Dash& dash : ink.dashes) {
-    const int ridge = nearest[ridges.cell_of(dash)];
+    const int strip = ridges.strip_of(dash);
+    const int ridge = nearest[ridges.band_of(dash) * ridges.strips + strip];
     int i = dash.component;
     if (shares[i].ridge < 0) shares[i].ridge = ridge;
     while (i >= 0 && shares[i].ridge != ridge) i = shares[i].next;
@@ -67,7 +68,7 @@ Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
       const int next = std::exchange(shares[dash.component].next, i);
       shares.push_back({ridge, next});
     }
-    const float distance = std::abs(dash.down - ridges.all[ridge].down[ridges.strip_of(dash)]);
+    const float distance = std::abs(dash.down - ridges.all[ridge].down[strip]);
     ++shares[i].dashes;
     shares[i].body += distance < body_reach ? 1 : 0;
     shares[i].distance = std::min(shares[i].distance, distance);

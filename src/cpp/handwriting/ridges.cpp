@@ -7,13 +7,15 @@
 namespace hwfast {
 namespace {
 
-// Strips are one letter height wide.
-constexpr int bands_per_letter = 8;
+// A letter is 8 bands high, and a strip two letter heights wide.
+constexpr int bands_per_letter = 8, bands_per_strip = 16;
+// Empty strips end each band, so that a blur along all cells does not run on into the next band.
+constexpr int spare_strips = 6;
 // In letter heights. Lines further apart are treated as if they were this close.
 constexpr int widest_pitch = 4;
 // In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
 // another.
-constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.15F, least_distance = 0.6F;
+constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.2F, least_distance = 0.6F;
 // A peak below this share of the page's usual height is no sign of a line.
 constexpr float faint_share = 0.12F;
 
@@ -22,48 +24,35 @@ struct Density {
   int strips, bands;
   std::vector<float> cells;
 
+  int stride() const { return strips + spare_strips; }
   float at(int band, int strip) const {
-    return band < 0 || band >= bands ? 0 : cells[band * strips + strip];
+    return band < 0 || band >= bands ? 0 : cells[band * stride() + strip];
   }
   bool is_peak(int band, int strip) const {
     return at(band, strip) > at(band - 1, strip) && at(band, strip) >= at(band + 1, strip);
   }
 };
 
-// Calls add(offset, weight) for each tap of a Gaussian.
-template <class Add>
-void for_each_tap(float sigma, Add add) {
+// A Gaussian blur over cells that lie `step` apart, with paper beyond both ends.
+std::vector<float> blurred(const std::vector<float>& cells, int step, float sigma) {
   const int radius = static_cast<int>(2.5F * sigma) + 1;
-  for (int offset = -radius; offset <= radius; ++offset) {
-    add(offset, std::exp(-0.5F * offset * offset / (sigma * sigma)));
+  std::vector<float> padded(cells.size() + 2 * radius * step), smooth = cells;
+  std::ranges::copy(cells, padded.begin() + radius * step);
+  for (int offset = 1; offset <= radius; ++offset) {
+    const float weight = std::exp(-0.5F * offset * offset / (sigma * sigma));
+    const float* before = &padded[(radius - offset) * step];
+    const float* after = &padded[(radius + offset) * step];
+    for (int i = 0; i < std::ssize(cells); ++i) smooth[i] += weight * (before[i] + after[i]);
   }
-}
-
-Density blurred(const Density& sharp, float sigma_bands, float sigma_strips) {
-  const int strips = sharp.strips, size = static_cast<int>(sharp.cells.size());
-  std::vector<float> tall(size), both(size);
-  for_each_tap(sigma_bands, [&](int offset, float weight) {
-    const int shift = offset * strips;
-    for (int i = std::max(0, -shift); i < std::min(size, size - shift); ++i) {
-      tall[i] += weight * sharp.cells[i + shift];
-    }
-  });
-  for_each_tap(sigma_strips, [&](int shift, float weight) {
-    for (int start = 0; start < size; start += strips) {
-      for (int i = std::max(0, -shift); i < std::min(strips, strips - shift); ++i) {
-        both[start + i] += weight * tall[start + i + shift];
-      }
-    }
-  });
-  return {strips, sharp.bands, std::move(both)};
+  return smooth;
 }
 
 // The first shift, in bands, at which the strips look like themselves again; else `longest`.
 int period(const Density& density, int longest) {
-  const auto& cells = density.cells;
+  const std::vector<float> cells = blurred(density.cells, density.stride(), 1);
   std::vector<float> likeness;
   for (int shift = 0; shift <= longest; ++shift) {
-    const int skipped = std::min(shift, density.bands) * density.strips;
+    const int skipped = std::min(shift, density.bands) * density.stride();
     likeness.push_back(
         std::transform_reduce(cells.begin() + skipped, cells.end(), cells.begin(), 0.F));
   }
@@ -94,8 +83,8 @@ class Tracer {
     std::vector<Ridge> ridges;
     for (const int cell : seeds()) {
       if (taken_[cell] != 0) continue;
-      const int strip = cell % density_.strips;
-      std::vector<int> path(density_.strips, cell / density_.strips);
+      const int strip = cell % density_.stride();
+      std::vector<int> path(density_.strips, cell / density_.stride());
       Ridge ridge{{}, follow(path, strip, -1), follow(path, strip, 1)};
       take(path, ridge);
       for (const int band : path) ridge.down.push_back((band + 0.5F) * band_height);
@@ -114,7 +103,7 @@ class Tracer {
       for (int strip = 0; strip < density_.strips; ++strip) {
         if (!density_.is_peak(band, strip)) continue;
         const double height = density_.at(band, strip);
-        peaks.push_back(band * density_.strips + strip);
+        peaks.push_back(band * density_.stride() + strip);
         sum += height, squares += height * height;
       }
     }
@@ -130,7 +119,7 @@ class Tracer {
     for (strip += direction; strip >= 0 && strip < density_.strips; strip += direction) {
       if (last == strip - direction) {
         const int next = peak_near(band, strip);
-        if (taken_[next * density_.strips + strip] == 0) band = next, last = strip;
+        if (taken_[next * density_.stride() + strip] == 0) band = next, last = strip;
       }
       path[strip] = band;
     }
@@ -151,7 +140,7 @@ class Tracer {
     for (int strip = ridge.first_strip; strip <= ridge.last_strip; ++strip) {
       const int last = std::min(density_.bands - 1, path[strip] + clearance_);
       for (int band = std::max(0, path[strip] - clearance_); band <= last; ++band) {
-        taken_[band * density_.strips + strip] = 1;
+        taken_[band * density_.stride() + strip] = 1;
       }
     }
   }
@@ -190,23 +179,25 @@ std::vector<int> Ridges::nearest_by_cell() const {
 Ridges trace_ridges(const LevelInk& ink) {
   Ridges ridges{};
   ridges.band_height = std::max(1.F, ink.letter_height / bands_per_letter);
-  ridges.strip_width = ridges.band_height * bands_per_letter;
+  ridges.strip_width = ridges.band_height * bands_per_strip;
   ridges.strips = static_cast<int>(ink.width / ridges.strip_width) + 1;
   ridges.bands = static_cast<int>(ink.height / ridges.band_height) + 1;
 
   // A long run counts as a short one: underlines and flourishes make no line.
-  Density density{ridges.strips, ridges.bands, std::vector<float>(ridges.strips * ridges.bands)};
+  Density density{ridges.strips, ridges.bands, {}};
+  density.cells.resize(density.stride() * density.bands);
   const float longest_run = 2 * ink.pen_width;
   for (const Dash& dash : ink.dashes) {
-    density.cells[ridges.cell_of(dash)] += std::min<float>(dash.length(), longest_run);
+    const int cell = ridges.band_of(dash) * density.stride() + ridges.strip_of(dash);
+    density.cells[cell] += std::min<float>(dash.length(), longest_run);
   }
 
-  const float pitch = std::min<float>(period(blurred(density, 1, 1), 6 * bands_per_letter),
-                                      widest_pitch * bands_per_letter);
+  const float pitch =
+      std::min(period(density, 6 * bands_per_letter), widest_pitch * bands_per_letter);
+  density.cells = blurred(density.cells, density.stride(), blur_across * pitch);
+  density.cells = blurred(density.cells, 1, blur_along * pitch / bands_per_strip);
   ridges.pitch = pitch * ridges.band_height;
-  ridges.all =
-      Tracer(blurred(density, blur_across * pitch, blur_along * pitch / bands_per_letter), pitch)
-          .trace(ridges.band_height);
+  ridges.all = Tracer(std::move(density), pitch).trace(ridges.band_height);
   return ridges;
 }
 

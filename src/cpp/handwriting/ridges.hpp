@@ -24,10 +24,8 @@ struct Ridges {
   float pitch;
 
   int strip_of(const Dash& dash) const { return static_cast<int>(dash.along / strip_width); }
-  int cell_of(const Dash& dash) const {
-    return static_cast<int>(dash.down / band_height) * strips + strip_of(dash);
-  }
-  // For each cell, the ridge that passes nearest in its strip.
+  int band_of(const Dash& dash) const { return static_cast<int>(dash.down / band_height); }
+  // For each cell, band after band, the ridge that passes nearest in its strip.
   std::vector<int> nearest_by_cell() const;
 };
 

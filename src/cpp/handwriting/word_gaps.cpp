@@ -15,6 +15,9 @@ constexpr float usual_word_length = 10;
 // stroke in a letter and in a word. Less is a dot, a comma or a speck.
 constexpr float body_reach = 0.3F, least_letter = 0.2F, least_word = 1;
 
+// In letter heights: no lone stroke is taller, and no dot or comma lies further from the middle.
+constexpr float tallest_stroke = 2.5F, furthest_mark = 1.5F;
+
 // The writing of the page as a whole.
 struct Hand {
   float letter_height, pen_width, loop_width, slant;
@@ -43,7 +46,7 @@ float measure_loop_width(std::span<const LineInk> lines, float letter_height) {
 // of the ink into the fewest columns.
 float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
   constexpr std::array<float, 8> slants{0, 0.25F, -0.25F, 0.5F, -0.5F, 0.75F, 1, 1.25F};
-  constexpr int one_in = 3;
+  constexpr int one_in = 5;
   const float reach = page.letter_height, per_bin = 1 / page.pen_width;
   std::array<std::int64_t, slants.size()> stacked{};
   std::vector<std::array<int, slants.size()>> columns;
@@ -200,6 +203,12 @@ int word_near(std::span<const Extent> spans, float along, float reach) {
   return nearest;
 }
 
+// A scrap of a margin or a frame, standing by itself. Shearing has leant it against the slant.
+bool is_upright_rule(Extent along, Extent down, const Hand& hand) {
+  const float width = along.size() - std::abs(hand.slant) * down.size();
+  return down.size() > tallest_stroke * hand.letter_height && 4 * width < down.size();
+}
+
 LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
   const auto& [pieces, letters, gaps] = chain;
   const std::vector<int> last_letter = close_gaps(chain, word_gap, hand);
@@ -207,16 +216,21 @@ LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
   std::vector<Extent> spans;
   for (int first = 0; first < std::ssize(letters); first = last_letter[first] + 1) {
     const auto members = std::span(letters).subspan(first, last_letter[first] + 1 - first);
-    Extent span;
+    Extent span, down;
     int dashes = 0;
-    for (const int i : members) span.cover(pieces[i].along), dashes += pieces[i].dashes;
-    if (dashes < least_word * hand.letter_height) continue;
+    for (const int i : members) {
+      span.cover(pieces[i].along);
+      down.cover(pieces[i].down);
+      dashes += pieces[i].dashes;
+    }
+    if (dashes < least_word * hand.letter_height || is_upright_rule(span, down, hand)) continue;
     for (const int i : members) word_of[i] = static_cast<int>(spans.size());
     spans.push_back(span);
   }
   for (int i = 0; i < std::ssize(pieces); ++i) {
     const bool is_speck = 5 * pieces[i].area < hand.pen_width * hand.pen_width;
-    if (word_of[i] < 0 && !is_speck)
+    const bool is_far = std::abs(pieces[i].down.middle()) > furthest_mark * hand.letter_height;
+    if (word_of[i] < 0 && !is_speck && !is_far)
       word_of[i] = word_near(spans, pieces[i].along.middle(), word_gap);
   }
   return {std::move(word_of), static_cast<int>(spans.size())};

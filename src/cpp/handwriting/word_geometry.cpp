@@ -35,26 +35,24 @@ std::vector<Dash> without_punctuation(std::vector<Dash> dashes, float letter_hei
 float word_slope(std::span<const Dash> dashes, const Box& box, float page_slope,
                  float letter_height) {
   if (box.width() < 3 * letter_height) return page_slope;
-  constexpr float step = 0.025F;
-  const float margin = (std::abs(page_slope) + 4 * step) * box.width() + 1;
-  const float per_bin = 1 / std::max(1.F, letter_height / 16);
-  std::vector<float> profile(static_cast<int>((box.height() + 2 * margin) * per_bin) + 2);
-  float best = page_slope, best_sharpness = 0;
-  for (const int steps : {0, 1, -1, 2, -2, 3, -3, 4, -4}) {
-    const float slope = page_slope + steps * step;
-    std::ranges::fill(profile, 0);
-    for (const Dash& dash : dashes) {
-      const float column = (dash.begin + dash.end) / 2.F - box.left;
-      const float bin = (dash.row - box.top + margin - slope * column) * per_bin;
-      const int whole = static_cast<int>(bin);
-      profile[whole] += dash.length() * (whole + 1 - bin);
-      profile[whole + 1] += dash.length() * (bin - whole);
-    }
-    float sharpness = 0;
-    for (const float ink : profile) sharpness += ink * ink;
-    if (sharpness > best_sharpness) best = slope, best_sharpness = sharpness;
+  constexpr std::array<float, 9> turns{0,      0.025F,  -0.025F, 0.05F, -0.05F,
+                                       0.075F, -0.075F, 0.1F,    -0.1F};
+  using ForEachTurn = std::array<int, turns.size()>;
+  const float margin = (std::abs(page_slope) + std::ranges::max(turns)) * box.width() + 1;
+  // Bins are whole rows, or some would catch more rows than others and favour the level.
+  const float per_bin = 1 / std::ceil(letter_height / 16);
+  std::vector<ForEachTurn> profiles(static_cast<int>((box.height() + 2 * margin) * per_bin) + 1);
+  for (const Dash& dash : dashes) {
+    const float column = ((dash.begin + dash.end) / 2.F - box.left) * per_bin;
+    const float row = (dash.row - box.top + margin) * per_bin - page_slope * column;
+    for (int k = 0; k < std::ssize(turns); ++k)
+      profiles[static_cast<int>(row - turns[k] * column)][k] += dash.length();
   }
-  return best;
+  std::array<double, turns.size()> sharpness{};
+  for (const ForEachTurn& ink : profiles) {
+    for (int k = 0; k < std::ssize(turns); ++k) sharpness[k] += 1.0 * ink[k] * ink[k];
+  }
+  return page_slope + turns[std::ranges::max_element(sharpness) - sharpness.begin()];
 }
 
 // Ink where five or more of the nine pixels round a pixel are.
