@@ -1,0 +1,53 @@
+"""The fragments method on OpenCV, NumPy and scikit-learn, as its authors describe it.
+
+It neither cleans nor levels the page, and counts no patterns, so it does less than hwfast's.
+"""
+
+import cv2
+import numpy as np
+from sklearn.cluster import KMeans
+
+from benchmarks.rivals.learning import standard_rows
+
+ITERATIONS = 20
+
+
+def describe_pixels(grey, size=30):
+    _, ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    return cut_windows(ink, size)
+
+
+def cut_windows(ink, size):
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+    windows = []
+    for label, (left, top, width, height, _) in enumerate(stats[1:].tolist(), 1):
+        own = np.zeros((-(-height // size) * size, width + size), bool)
+        own[:height, :width] = labels[top : top + height, left : left + width] == label
+        bands = own.reshape(-1, size, width + size)
+        for band, inked in zip(bands, bands.any(axis=1), strict=True):
+            columns = inked.tobytes()
+            start = columns.find(1)
+            while start >= 0:
+                windows.append(band[:, start : start + size])
+                start = columns.find(1, start + size)
+    return np.array(windows).reshape(len(windows), -1)
+
+
+def find_shapes(windows, count=50):
+    # Random starts cost scikit-learn far less than k-means++ does.
+    model = KMeans(
+        min(count, len(windows)), init="random", n_init=1, max_iter=ITERATIONS, random_state=0
+    )
+    return standard_rows(model.fit(windows.astype(np.float32)).cluster_centers_ >= 0.5)
+
+
+def score(known, writers, queries):
+    """(queries, writers): the mean, over a query's shapes, of the best correlation."""
+    shapes = [
+        find_shapes(np.concatenate([known[i] for i in np.flatnonzero(writers == writer)]))
+        for writer in range(writers.max() + 1)
+    ]
+    starts = np.cumsum([0, *map(len, shapes[:-1])])
+    theirs = np.concatenate(shapes).T
+    best = (np.maximum.reduceat(find_shapes(query) @ theirs, starts, axis=1) for query in queries)
+    return np.array([matches.mean(axis=0) for matches in best])

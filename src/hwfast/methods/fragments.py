@@ -1,0 +1,128 @@
+"""The method of Hasija and Jain: each writer's typical fragments of ink, matched by correlation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast._core.fragments import LARGEST_WINDOW, count_patterns, cut_windows
+from hwfast.kernels import Bitmap, binary_correlation, kmeans, nearest_prototypes
+from hwfast.kernels.learning import check_count
+from hwfast.methods.base import Description, Method, Model
+from hwfast.methods.hands import Hands, fit_hands
+from hwfast.methods.samples import summarise
+from hwfast.methods.space import unit
+from hwfast.page import Page
+
+MOST_WINDOWS = 4000
+"""Of a page or a writer with more windows, this many are taken at even intervals."""
+
+_MOST_PAGES = 32
+_ITERATIONS = 20
+_SHAPES_A_BLOCK = 2048
+_SHARE_OF_SHAPES = 0.75
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fragments(Method):
+    """Identifies writers by the shapes that recur in small windows on their writing.
+
+    A description has a row for each window: its pixels in raster order, eight to a byte.
+
+    Options:
+        window: The side of a window, in pixels.
+        shapes: K, the k-means centres that stand for a writer, or for a page being scored.
+        measure: How two shapes are matched: "correlation" or "euclidean".
+        patterns: Whether the score also compares how often each small pattern of pixels occurs.
+        standard_pose: Whether the writing is turned level and brought to one size first.
+    """
+
+    name = "fragments"
+    PAPER: ClassVar[dict[str, Any]] = {"patterns": False, "standard_pose": False}
+    """The options that give the method as it was published."""
+
+    window: int = 30
+    shapes: int = 50
+    measure: Literal["correlation", "euclidean"] = "correlation"
+    patterns: bool = True
+    standard_pose: bool = True
+
+    def __post_init__(self) -> None:
+        check_count("seed", self.seed, least=0, most=2**32 - 1)
+        check_count("window", self.window, least=8, most=LARGEST_WINDOW)
+        check_count("shapes", self.shapes, most=1000)
+        if self.measure not in ("correlation", "euclidean"):
+            raise ValueError(f"measure must be correlation or euclidean, not {self.measure!r}")
+        for name in "patterns", "standard_pose":
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise TypeError(f"{name} must be true or false, not {getattr(self, name)!r}")
+
+    def describe(self, page: Page) -> Description:
+        page.require_writing()
+        ink = page.handwriting.standard_ink() if self.standard_pose else page.handwriting.ink
+        return _at_most(MOST_WINDOWS, cut_windows(ink, self.window))
+
+    def summarise(self, description: Description) -> NDArray[np.float32]:
+        counts = count_patterns(Bitmap(self._pixels(description)), self.window)
+        return unit(np.sqrt(counts.ravel(), dtype=np.float32))
+
+    def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
+        shapes = []
+        for pages in np.split(
+            np.argsort(writers, kind="stable"), np.bincount(writers).cumsum()[:-1]
+        ):
+            windows = np.concatenate(
+                [descriptions[i] for i in _at_most(_MOST_PAGES, pages).tolist()]
+            )
+            own = self._find_shapes(_at_most(MOST_WINDOWS, windows))
+            # Repeating shapes changes no best match, and gives every writer as many.
+            shapes.append(np.resize(own, (self.shapes, own.shape[1])))
+        model = fit_hands(self, descriptions, writers) if self.patterns else {}
+        return model | {"shapes": np.stack(shapes)}
+
+    def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
+        pages = [self._find_shapes(description) for description in descriptions]
+        sizes = np.array([len(page) for page in pages])
+        shapes, writers = np.concatenate(pages), model["shapes"]
+        step = _SHAPES_A_BLOCK // self.shapes
+        sums = [
+            np.add.reduceat(
+                self._match(shapes, writers[first : first + step]), sizes.cumsum() - sizes
+            )
+            for first in range(0, len(writers), step)
+        ]
+        scores = np.hstack(sums) / sizes[:, None]
+        if self.patterns:
+            by_patterns = Hands(model).score(summarise(self, descriptions))
+            scores = _SHARE_OF_SHAPES * scores + (1 - _SHARE_OF_SHAPES) * by_patterns
+        return np.asarray(scores, np.float32)
+
+    def _pixels(self, packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        return np.unpackbits(packed, axis=-1, count=self.window**2, bitorder="little")
+
+    def _find_shapes(self, windows: Description) -> NDArray[np.uint8]:
+        """Give the k-means centres: packed like windows for correlation, or else in 256 greys."""
+        count = min(self.shapes, len(windows))
+        centres, _ = kmeans(
+            self._pixels(windows), count, seed=self.seed, max_iterations=_ITERATIONS
+        )
+        if self.measure == "correlation":
+            return np.packbits(centres >= 0.5, axis=1, bitorder="little")
+        return np.rint(255 * centres).astype(np.uint8)
+
+    def _match(self, shapes: NDArray[np.uint8], writers: NDArray[np.uint8]) -> NDArray[np.floating]:
+        """For each shape (row) and writer (column), how like it the writer's likest shape is."""
+        if self.measure == "euclidean":
+            squares = np.column_stack([nearest_prototypes(shapes, own)[1] for own in writers])
+            likeness: NDArray[np.floating] = 1 - np.sqrt(squares) / (255 * self.window)
+        else:
+            theirs = self._pixels(writers).reshape(-1, self.window**2)
+            correlations = binary_correlation(self._pixels(shapes), theirs)
+            likeness = correlations.reshape(len(shapes), len(writers), -1).max(axis=2)
+        return likeness
+
+
+def _at_most(count: int, rows: NDArray[Any]) -> NDArray[Any]:
+    return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]
