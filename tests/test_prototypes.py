@@ -34,9 +34,9 @@ def test_the_rate_falls_evenly_over_all_steps():
     assert_allclose(steps, np.array([11, 8, 5, 2]) / 12e3, atol=1.05 / 12e3)
 
 
-def test_epochs_mend_what_k_means_gets_wrong():
+def test_epochs_mend_a_poor_start():
     samples, labels = load_digits(return_X_y=True)
-    found = stages(samples, labels, clusters=3, epochs=10, learning_rate=0.03)
+    found = stages(samples, labels, clusters=15, keep=1, epochs=10, learning_rate=0.03)
     errors = [
         np.sum(owners[nearest_prototypes(samples, own)[0]] != labels) for own, owners in found
     ]

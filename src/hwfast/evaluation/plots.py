@@ -13,6 +13,7 @@ from hwfast.text import printable
 
 try:
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties, findfont, get_font
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 except ImportError:
     raise MissingExtraError("plots need Matplotlib: pip install 'hwfast[plot]'") from None
@@ -89,7 +90,14 @@ def _writer_map(
     )
     figure.colorbar(axes.imshow(values, colours, interpolation="nearest"), label=unit, shrink=0.8)
     ticks = range(0, len(names), 1 + len(names) // _MOST_NAMES)
-    labels = [printable(names[tick])[:_LONGEST_NAME] for tick in ticks]
+    labels = [_label(names[tick], tick) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=90, fontsize=7, parse_math=False)
     axes.set_yticks(ticks, labels, fontsize=7, parse_math=False)
     return figure
+
+
+def _label(name: str, index: int) -> str:
+    """Give the name, or the writer's number where the font would draw only boxes."""
+    shown = printable(name)[:_LONGEST_NAME]
+    font = get_font(findfont(FontProperties()))
+    return shown if all(font.get_char_index(ord(c)) for c in shown) else f"no. {index + 1}"
