@@ -11,7 +11,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pytest
 
 from benchmarks.image_races import RACES
 from benchmarks.table import PAGE, TEN_PAGES

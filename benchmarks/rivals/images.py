@@ -78,8 +78,8 @@ def _is_straight(window):
             ink = window[row, column] & 1
             n, x, y = n + ink, x + ink * column, y + ink * row
             xx, xy, yy = xx + ink * column * column, xy + ink * row * column, yy + ink * row * row
-    across, down = 4 * (n * xx - x * x) - n * n, 4 * (n * yy - y * y) - n * n
-    return across <= 0 or across * down <= (4 * (n * xy - x * y)) ** 2
+    across, down = 5 * (n * xx - x * x) - 2 * n * n, 5 * (n * yy - y * y) - 2 * n * n
+    return across <= 0 or across * down <= (5 * (n * xy - x * y)) ** 2
 
 
 @numba.njit
@@ -101,7 +101,7 @@ def _sharp_turns(sheet, smooth, threshold):
                 north + south - 2 * (w + 2 * centre + e),
             )
             slope, turn = float(x * x + y * y), 4.0 * (x * x * yy + y * y * xx - 2 * x * y * xy)
-            if (slope >= 2048**2) & (turn * turn > threshold**2 * slope**3):
+            if (4 * slope >= (n + e + s + w) ** 2) & (turn * turn > threshold**2 * slope**3):
                 corners[top, left] = not _is_straight(sheet[top : top + 9, left : left + 9])
     return corners
 

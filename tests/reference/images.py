@@ -166,7 +166,7 @@ def _filtered(image, down, across):
 
 def _is_straight(window):
     points = np.argwhere(window)
-    return np.linalg.eigvalsh(np.cov(points.T, bias=True))[0] <= 0.25 + 1e-9
+    return np.linalg.eigvalsh(np.cov(points.T, bias=True))[0] <= 0.4 + 1e-9
 
 
 def facet_corners(ink, threshold=0.9):
@@ -179,7 +179,8 @@ def facet_corners(ink, threshold=0.9):
     xy = _filtered(smooth, slope, slope)
     gradient = np.hypot(x, y)
     curvature = (x * x * yy - 2 * x * y * xy + y * y * xx) / np.maximum(gradient, 1e-9) ** 3
-    corners = (sheet & (gradient >= 1 / 16) & (2 * abs(curvature) > threshold))[4:-4, 4:-4]
+    height = sum(shifted(smooth, *step) for step in STEPS[::2]) / 4
+    corners = (sheet & (gradient >= height / 4) & (2 * abs(curvature) > threshold))[4:-4, 4:-4]
     for row, column in pixels_of(corners):
         corners[row, column] = not _is_straight(sheet[row : row + 9, column : column + 9])
     return corners

@@ -44,7 +44,7 @@ py::object binarize_image(const py::object& image, bool packed) {
   const GreyView view = grey.view();
   if (packed) return py::cast(without_gil([&] { return binarize(view); }));
   return new_mask(view.height, view.width,
-                  [&](auto mask) { without_gil([&] { unpack(binarize(view), mask); }); });
+                  [&](auto mask) { without_gil([&] { binarize(view, mask); }); });
 }
 
 py::tuple label_image(const py::object& image, bool eight) {

@@ -24,7 +24,8 @@ constexpr auto row_moments = [] {
   return moments;
 }();
 
-// Whether the window's ink has a variance of at most 1/4 across its main direction.
+// Whether the window's ink has a variance of at most 2/5 across its main direction. A straight
+// line two pixels thick has 1/3.
 bool is_straight(const Bitmap& ink, int row, int column) {
   const int top = row - window / 2, left = column - window / 2;
   Word plain = 0, by_y = 0, by_y_squared = 0;
@@ -36,10 +37,10 @@ bool is_straight(const Bitmap& ink, int row, int column) {
   }
   const auto field = [](Word sums, int i) -> std::int64_t { return sums >> 16 * i & 0xffff; };
   const std::int64_t n = field(plain, 0), x = field(plain, 1), y = field(by_y, 0);
-  // The covariance matrix less 1/4 on its diagonal, times 4 * n * n.
-  const std::int64_t xx = 4 * (n * field(plain, 2) - x * x) - n * n;
-  const std::int64_t yy = 4 * (n * field(by_y_squared, 0) - y * y) - n * n;
-  const std::int64_t xy = 4 * (n * field(by_y, 1) - x * y);
+  // The covariance matrix less 2/5 on its diagonal, times 5 * n * n.
+  const std::int64_t xx = 5 * (n * field(plain, 2) - x * x) - 2 * n * n;
+  const std::int64_t yy = 5 * (n * field(by_y_squared, 0) - y * y) - 2 * n * n;
+  const std::int64_t xy = 5 * (n * field(by_y, 1) - x * y);
   return xx <= 0 || xx * yy <= xy * xy;
 }
 

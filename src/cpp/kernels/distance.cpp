@@ -5,7 +5,6 @@
 #include <memory>
 #include <stdexcept>
 
-#include "kernels/runs.hpp"
 #include "simd/distance.hpp"
 #include "simd/level.hpp"
 
@@ -75,9 +74,8 @@ void distance_transform(const Bitmap& ink, Metric metric, ImageView<float> out) 
   if (metric == Metric::euclidean) {
     simd::use<simd::Euclidean>().distances(ink.view(), room.view(), envelope_row, out);
   } else {
-    const Runs runs = find_runs(ink);
-    simd::use<simd::Chamfer>().distances(ink.view(), runs.view(), metric == Metric::chessboard,
-                                         room.view(), out);
+    simd::use<simd::Chamfer>().distances(ink.view(), metric == Metric::chessboard, room.view(),
+                                         out);
   }
 }
 
@@ -87,9 +85,7 @@ void medial_axis(const Bitmap& ink, Metric metric, ImageView<std::int32_t> out) 
   }
   if (ink.width() == 0) return;
   Room room(ink);
-  const Runs runs = find_runs(ink);
-  simd::use<simd::Chamfer>().maxima(ink.view(), runs.view(), metric == Metric::chessboard,
-                                    room.view(), out);
+  simd::use<simd::Chamfer>().maxima(ink.view(), metric == Metric::chessboard, room.view(), out);
 }
 
 }  // namespace hwfast

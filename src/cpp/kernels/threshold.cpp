@@ -1,5 +1,8 @@
 #include "kernels/threshold.hpp"
 
+#include "simd/level.hpp"
+#include "simd/pack.hpp"
+
 namespace hwfast {
 
 int otsu_threshold(const Histogram& counts) {
@@ -30,6 +33,15 @@ int otsu_threshold(const Histogram& counts) {
 Bitmap binarize(GreyView grey) {
   const int level = otsu_threshold(histogram(grey));
   return level < 0 ? Bitmap(grey.height, grey.width) : pack(grey, 0, level);
+}
+
+void binarize(GreyView grey, ImageView<std::uint8_t> out) {
+  // No level parts 255 from anything, so this fits a byte.
+  const std::uint8_t darkest_paper = otsu_threshold(histogram(grey)) + 1;
+  const auto below = simd::use<simd::Pack>().below;
+  // From the bottom up, since the rows counted last are still in the cache.
+  for (int y = grey.height - 1; y >= 0; --y)
+    below(grey.row(y), grey.width, darkest_paper, out.row(y));
 }
 
 }  // namespace hwfast

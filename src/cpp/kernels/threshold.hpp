@@ -13,4 +13,7 @@ int otsu_threshold(const Histogram& counts);
 // Ink at or below Otsu's threshold. A constant image has none.
 Bitmap binarize(GreyView grey);
 
+// The same, as 1 and 0 in an image of the same size.
+void binarize(GreyView grey, ImageView<std::uint8_t> out);
+
 }  // namespace hwfast

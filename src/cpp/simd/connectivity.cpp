@@ -1,5 +1,7 @@
 #include "simd/connectivity.hpp"
 
+#include <type_traits>
+
 #include "simd/bits.hpp"
 
 namespace hwfast::simd {
@@ -21,25 +23,35 @@ inline Digits digits_of(const Neighbours& p, bool eight) {
   return {(a ^ b ^ c ^ d) | interior, Tally(a, b, c, d).two_or_more & ~all, all | interior};
 }
 
+// Paper gets the number 7 here, which saves a fourth row of bits. It ends as -1.
 void numbers(BitView ink, bool eight, ImageView<std::int8_t> out) {
+  constexpr int batch = 32, parts = 64 / vector_bytes;
+  using Part = std::conditional_t<parts == 2, std::uint32_t, std::uint16_t>;
+  Part ones[batch * parts], twos[batch * parts], fours[batch * parts];
   for (int y = 0; y < ink.height; ++y) {
-    const Word* words = row_of(ink, y);
-    Word ones[lanes<U64s>], twos[lanes<U64s>], fours[lanes<U64s>];
-    write_row(row_of(out, y), ink.width, [&](int i, std::int8_t* to) {
-      const int lane = i % lanes<U64s>;
-      if (lane == 0) {
+    for (int left = 0; left < ink.width; left += 64 * batch) {
+      const Word* words = row_of(ink, y) + left / 64;
+      const int width = ink.width - left < 64 * batch ? ink.width - left : 64 * batch;
+      for (int i = 0; i < words_for(width); i += lanes<U64s>) {
+        const U64s paper = ~load<U64s>(words + i);
+        if (nonzero_lanes(~paper) == 0) continue;
         const Digits digits = digits_of(Neighbours(words + i, ink.stride), eight);
-        store(ones, digits.ones), store(twos, digits.twos), store(fours, digits.fours);
+        store(ones + i * parts, digits.ones | paper);
+        store(twos + i * parts, digits.twos | paper);
+        store(fours + i * parts, digits.fours | paper);
       }
-      if (words[i] == 0) {
-        std::memset(to, -1, 64);
-        return;
-      }
-      for (int x = 0; x < 64; x += vector_bytes) {
-        store(to + x, byte_mask(~words[i] >> x) | (byte_mask(ones[lane] >> x) & 1) |
-                          (byte_mask(twos[lane] >> x) & 2) | (byte_mask(fours[lane] >> x) & 4));
-      }
-    });
+      write_row(row_of(out, y) + left, width, [&](int i, std::int8_t* to) {
+        if (words[i] == 0) {
+          std::memset(to, -1, 64);
+          return;
+        }
+        for (int part = i * parts; part < (i + 1) * parts; ++part, to += vector_bytes) {
+          const I8s one = byte_mask(ones[part]), two = byte_mask(twos[part]);
+          const I8s four = byte_mask(fours[part]);
+          store(to, (one & 1) | (two & 2) | (four & (two | 4)));
+        }
+      });
+    }
   }
 }
 

@@ -56,17 +56,55 @@ inline void write_inked(BitView ink, int y, ImageView<Pixel> out, Write write) {
 // Chessboard and cityblock. A shortest path from paper runs along the paper's own row first, and
 // from there one row further with each step.
 
-// Each vector spills zeros past its run, which the next run overwrites.
-inline void write_distances_along_row(RunEdges runs, int y, Distance* row) {
-  const std::int32_t* last = runs.edges + 2 * runs.row_starts[y + 1];
-  for (const std::int32_t* run = runs.edges + 2 * runs.row_starts[y]; run < last; run += 2) {
-    const int begin = run[0], end = run[1];
-    int x = begin;
-    do {
-      const I16s left = all_lanes(least<int>(x - begin + 1, out_of_reach)) + lane_numbers();
-      const I16s right = all_lanes(least<int>(end - x, out_of_reach)) - lane_numbers();
-      store(row + x, greatest(least(left, right), I16s{}));
-    } while ((x += step) < end);
+// For each byte of pixels, the distance to its nearest paper from the 8 columns before it, its own
+// and the 8 after it.
+struct ByteDistances {
+  Distance from[256][24];
+};
+
+constexpr ByteDistances byte_distances = [] {
+  ByteDistances table{};
+  for (int byte = 0; byte < 256; ++byte) {
+    for (int x = -8; x < 16; ++x) {
+      Distance& distance = table.from[byte][x + 8] = out_of_reach;
+      for (int paper = 0; paper < 8; ++paper) {
+        const int gap = x < paper ? paper - x : x - paper;
+        if ((byte >> paper & 1) == 0 && gap < distance) distance = gap;
+      }
+    }
+  }
+  return table;
+}();
+
+// Calls `visit(x, distances)`, for each vector of each word that holds ink, with the distances to
+// paper within the row.
+template <class Visit>
+inline void along_row(BitView ink, int y, Visit visit) {
+  const Word* words = row_of(ink, y);
+  // `open` is the next word with any paper, and `before` the ink that leads up to a vector.
+  for (int i = 0, open = 0, before = 0; i < words_for(ink.width); ++i) {
+    const Word paper = ~words[i];
+    if (words[i] == 0) {
+      before = 0;
+      continue;
+    }
+    for (open = open > i ? open : i + 1; ~words[open] == 0;) ++open;
+    const int after_word =
+        least<int>(64 * (open - i - 1) + __builtin_ctzll(~words[open]), out_of_reach);
+#pragma GCC unroll 8
+    for (int x = 0; x < 64; x += step) {
+      const Word earlier = paper << 1 << (63 - x), later = paper >> 1 >> (x + step - 1);
+      const int left = earlier != 0 ? __builtin_clzll(earlier) : before + x;
+      const int right = later != 0 ? __builtin_ctzll(later) : after_word + 64 - step - x;
+      I16s distances =
+          least(all_lanes(left) + (lane_numbers() + 1), all_lanes(right) + (step - lane_numbers()));
+      for (int byte = 0; byte < step; byte += 8) {
+        const Distance* own = byte_distances.from[words[i] >> (x + byte) & 255];
+        distances = least(distances, load<I16s>(own + 8 - byte));
+      }
+      visit(64 * i + x, distances);
+    }
+    before = paper != 0 ? __builtin_clzll(paper) : least<int>(before + 64, out_of_reach);
   }
 }
 
@@ -77,14 +115,13 @@ inline I16s one_step_from(const Distance* at, bool diagonal) {
 
 // Calls `finish(y, above, row, below)` for each row, from the bottom up.
 template <class Finish>
-inline void chamfer(BitView ink, RunEdges runs, bool diagonal, DistanceRoom room, Finish finish) {
+inline void chamfer(BitView ink, bool diagonal, DistanceRoom room, Finish finish) {
   Distance* top = room.stack;
   for (int y = 0; y < ink.height; ++y) {
     Distance *row = room.rows[y % 2], *above = room.rows[1 - y % 2];
     clear(row, ink.width);
-    write_distances_along_row(runs, y, row);
-    for_each_inked(ink, y, [&](int x) {
-      const I16s distance = least(load<I16s>(row + x), one_step_from(above + x, diagonal));
+    along_row(ink, y, [&](int x, I16s within_row) {
+      const I16s distance = least(within_row, one_step_from(above + x, diagonal));
       store(row + x, distance);
       store(top, distance);
       top += step;
@@ -103,9 +140,8 @@ inline void chamfer(BitView ink, RunEdges runs, bool diagonal, DistanceRoom room
   }
 }
 
-void chamfer_distances(BitView ink, RunEdges runs, bool diagonal, DistanceRoom room,
-                       ImageView<float> out) {
-  chamfer(ink, runs, diagonal, room, [&](int y, Distance*, const Distance* row, Distance*) {
+void chamfer_distances(BitView ink, bool diagonal, DistanceRoom room, ImageView<float> out) {
+  chamfer(ink, diagonal, room, [&](int y, Distance*, const Distance* row, Distance*) {
     write_inked(ink, y, out, [&](int i, float* to) {
       for (int x = 0; x < 64; ++x) to[x] = row[64 * i + x];
     });
@@ -123,9 +159,8 @@ inline I16s local_maxima(const Distance* above, const Distance* at, const Distan
   return own & ~(around > own);
 }
 
-void chamfer_maxima(BitView ink, RunEdges runs, bool diagonal, DistanceRoom room,
-                    ImageView<std::int32_t> out) {
-  chamfer(ink, runs, diagonal, room, [&](int y, Distance* above, Distance* row, Distance* below) {
+void chamfer_maxima(BitView ink, bool diagonal, DistanceRoom room, ImageView<std::int32_t> out) {
+  chamfer(ink, diagonal, room, [&](int y, Distance* above, Distance* row, Distance* below) {
     write_inked(ink, y, out, [&](int i, std::int32_t* to) {
       Distance maxima[64];
       for (int x = 0; x < 64; x += step) {

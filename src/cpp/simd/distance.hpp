@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "kernels/image.hpp"
-#include "simd/runs.hpp"
 
 namespace hwfast::simd {
 
@@ -22,10 +21,10 @@ struct DistanceRoom {
 
 // Chessboard distance with `diagonal` steps, and cityblock without.
 struct Chamfer {
-  void (*distances)(ImageView<const std::uint64_t> ink, RunEdges runs, bool diagonal,
-                    DistanceRoom room, ImageView<float> out);
-  void (*maxima)(ImageView<const std::uint64_t> ink, RunEdges runs, bool diagonal,
-                 DistanceRoom room, ImageView<std::int32_t> out);
+  void (*distances)(ImageView<const std::uint64_t> ink, bool diagonal, DistanceRoom room,
+                    ImageView<float> out);
+  void (*maxima)(ImageView<const std::uint64_t> ink, bool diagonal, DistanceRoom room,
+                 ImageView<std::int32_t> out);
 
   static const Chamfer baseline, avx2;
 };

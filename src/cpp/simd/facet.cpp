@@ -7,8 +7,6 @@ namespace {
 
 constexpr int taps = 7;
 constexpr std::int8_t binomial[taps] = {1, 6, 15, 20, 15, 6, 1};
-// A slope of 1/16 after both smoothings (64 each) and the fit (8).
-constexpr float least_slope = 64 * 64 * 8 / 16.0F;
 
 // Smooths row y, from -1 to the height, wherever a facet round some ink pixel will read it.
 void smooth_row(BitView ink, int y, std::int16_t* columns, std::int16_t* smooth) {
@@ -50,8 +48,9 @@ inline Floats floats_of(I16s numbers) {
   return __builtin_convertvector(reinterpret_cast<I32s>(odd ? pairs : pairs << 16) >> 16, Floats);
 }
 
+// The first derivatives are 8 times too large, and the rest 4 times.
 struct Derivatives {
-  I16s x, y, xx, xy, yy;
+  I16s height, x, y, xx, xy, yy;
 };
 
 inline Derivatives fit(const std::int16_t* above, const std::int16_t* at,
@@ -62,17 +61,19 @@ inline Derivatives fit(const std::int16_t* above, const std::int16_t* at,
   const I16s west = nw + 2 * w + sw, east = ne + 2 * e + se;
   const I16s north = nw + 2 * n + ne, south = sw + 2 * s + se;
   const I16s upright = n + 2 * centre + s, level = w + 2 * centre + e;
-  return {east - west, south - north, (west - upright) + (east - upright), nw - ne - sw + se,
-          (north - level) + (south - level)};
+  return {n + e + s + w,     east - west,
+          south - north,     (west - upright) + (east - upright),
+          nw - ne - sw + se, (north - level) + (south - level)};
 }
 
 template <bool odd>
 inline I32s turns_sharply(const Derivatives& facet, float threshold) {
   const Floats x = floats_of<odd>(facet.x), y = floats_of<odd>(facet.y);
+  const Floats height = floats_of<odd>(facet.height);
   const Floats squared_slope = x * x + y * y;
   const Floats turn = 4 * (x * x * floats_of<odd>(facet.yy) + y * y * floats_of<odd>(facet.xx) -
                            2 * x * y * floats_of<odd>(facet.xy));
-  return (squared_slope >= least_slope * least_slope) &
+  return (4 * squared_slope >= height * height) &
          (turn * turn > threshold * threshold * squared_slope * squared_slope * squared_slope);
 }
 

@@ -27,6 +27,10 @@ void in_range(const std::uint8_t* bytes, int width, std::uint8_t low, std::uint8
   }
 }
 
+void below(const std::uint8_t* bytes, int width, std::uint8_t limit, std::uint8_t* out) {
+  for (int x = 0; x < width; ++x) out[x] = bytes[x] < limit ? 1 : 0;
+}
+
 void unpack(const Word* words, int width, std::uint8_t* bytes) {
   write_row(bytes, width, [&](int i, std::uint8_t* to) {
     const Word word = words[i];
@@ -57,6 +61,6 @@ std::int64_t count(BitView ink, Box box) {
 
 }  // namespace
 
-const Pack Pack::HWFAST_LEVEL{simd::in_range, simd::unpack, simd::copy, simd::count};
+const Pack Pack::HWFAST_LEVEL{simd::in_range, simd::below, simd::unpack, simd::copy, simd::count};
 
 }  // namespace hwfast::simd

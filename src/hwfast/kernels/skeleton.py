@@ -1,5 +1,6 @@
 """Skeletons, and the kinds of point on them."""
 
+import sys
 from numbers import Real
 from typing import overload
 
@@ -70,8 +71,10 @@ def facet_corners(ink: Image, *, threshold: float = 0.9) -> Bitmap | Mask:
     >>> ink = np.zeros((12, 12), bool)
     >>> ink[1, 1:] = ink[1:, 1] = True
     >>> np.argwhere(facet_corners(ink)).tolist()
-    [[1, 1], [1, 2], [2, 1]]
+    [[1, 1]]
     """
     if not isinstance(threshold, (float, Real)):
         raise TypeError(f"threshold must be a number, not {threshold!r}")
+    if not 0 <= threshold <= sys.float_info.max:
+        raise ValueError(f"threshold must be finite and not negative, not {threshold!r}")
     return _core.facet_corners(ink, threshold)
