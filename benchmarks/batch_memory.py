@@ -28,20 +28,19 @@ def measure(batch, gallery, jobs):
     """The peak megabytes, the seconds and the number of pages answered."""
     command = [sys.executable, "-m", "hwfast", "identify", batch, "--gallery", gallery]
     command += ["--jobs", str(jobs), "--format", "jsonl"]
-    peaks, start = {}, time.perf_counter()
+    most, start = 0, time.perf_counter()
     with tempfile.TemporaryFile() as output:
         process = psutil.Popen(command, stdout=output, stdin=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error, OSError):
-                for one in [process, *process.children(recursive=True)]:
-                    status = Path(f"/proc/{one.pid}/status").read_text()
-                    if peak := re.search(r"VmHWM:\s*(\d+)", status):
-                        peaks[one.pid] = int(peak[1]) * 1024 / 1e6
+                family = [process, *process.children()]
+                status = "".join(Path(f"/proc/{one.pid}/status").read_text() for one in family)
+                most = max(most, sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status))))
             time.sleep(0.1)
         assert process.returncode == 0
         output.seek(0)
         answered = sum(b'"candidates"' in line for line in output)
-    return sum(peaks.values()), time.perf_counter() - start, answered
+    return most * 1024 / 1e6, time.perf_counter() - start, answered
 
 
 @click.command(help=__doc__)

@@ -30,23 +30,31 @@ def as_paths(paths: PathName | Iterable[PathName]) -> list[str]:
 
 
 def walk(path: str, parents: tuple[str, ...] = ()) -> Iterator[str]:
-    try:
-        with os.scandir(path) as entries:
-            names = sorted((entry.name, _is_folder(entry)) for entry in entries)
-    except (OSError, ValueError):
+    if not os.path.isdir(path):  # noqa: PTH112
         yield path
-        return
-    real = os.path.realpath(path)
-    if real in parents:  # a link back up the tree
-        return
-    prefix = path if path.endswith(os.sep) else path + os.sep
-    for name, is_folder in names:
-        if name.startswith(".") or name in _SYSTEM_FOLDERS:
-            continue
-        if is_folder:
-            yield from walk(prefix + name, (*parents, real))
-        elif _SCAN_NAME.fullmatch(name):
-            yield prefix + name
+    elif (real := os.path.realpath(path)) not in parents:  # else it is a link back up the tree
+        try:
+            children, folders = _list(path)
+        except OSError:
+            children, folders = [path], set()
+        for child in children:
+            yield from walk(child, (*parents, real)) if child in folders else (child,)
+
+
+def _list(folder: str) -> tuple[list[str], set[str]]:
+    """A folder's scans and folders in order, and the folders alone. Each path is made only once."""
+    scans, folders = [], set()
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
+                continue
+            if _is_folder(entry):
+                folders.add(entry.path)
+            elif _SCAN_NAME.fullmatch(entry.name):
+                scans.append(entry.path)
+    scans += folders
+    scans.sort()
+    return scans, folders
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
