@@ -1,5 +1,6 @@
 """A real scheduler and real worker processes, every port of them on loopback."""
 
+import socket
 import subprocess
 import sys
 from itertools import islice
@@ -9,7 +10,8 @@ import psutil
 import pytest
 from distributed import Client
 
-from hwfast.batch import Described, describe_pages
+from hwfast.batch import Described, cluster, describe_pages
+from hwfast.errors import HwfastError
 from hwfast.methods import make_method
 from hwfast.page import Page
 from hwfast.synthetic import write_page
@@ -62,6 +64,15 @@ def test_a_cluster_gives_the_same_results_and_survives_a_killed_worker(start_clu
     outcomes += batch
     assert [one.description[0] for one in outcomes] == [*range(1, 41)] * 2
     assert {one.description[1] for one in outcomes} == {worker.pid for worker in workers}
+
+
+def test_an_address_with_no_scheduler_gets_a_clear_message(pile, monkeypatch):
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(HwfastError, match="no Dask scheduler answers"):
+            list(describe_pages(pile, Probe(), scheduler=address))
 
 
 def test_a_page_that_kills_workers_costs_only_itself(start_cluster, pile, environment):

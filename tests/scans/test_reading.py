@@ -9,6 +9,7 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
+from imagecodecs import png_encode
 from PIL import Image, ImageOps
 
 from hwfast.errors import UnreadableScanError
@@ -149,6 +150,21 @@ def test_a_transparent_colour_is_paper(tmp_path, grey):
 def test_rarer_tiff_layouts(tmp_path, grey, store, options):
     tifffile.imwrite(tmp_path / "page.tif", store(grey), **options)
     np.testing.assert_array_equal(read_scan(tmp_path / "page.tif").grey, grey)
+
+
+def test_an_overstated_last_strip_is_harmless(tmp_path, grey):
+    tifffile.imwrite(path := tmp_path / "page.tif", grey, rowsperstrip=128)
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        tiff.pages[0].tags["StripByteCounts"].overwrite([128 * grey.shape[1]] * 2)
+    np.testing.assert_array_equal(read_scan(path).grey, grey)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_sixteen_bit_png(tmp_path, grey, channels):
+    colour = [grey] * (3 if channels > 2 else 1)
+    samples = np.dstack([*colour, grey | 255][:channels]) * np.uint16(257)
+    (tmp_path / "page.png").write_bytes(png_encode(samples))
+    np.testing.assert_array_equal(read_scan(tmp_path / "page.png").grey, grey)
 
 
 def test_a_standard_fax_gets_square_pixels(tmp_path, grey):

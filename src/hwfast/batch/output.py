@@ -107,17 +107,19 @@ def claim(path: Path, output: PathName, mode: int = 0o600) -> BinaryIO:
         file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, mode), "r+b")
     except OSError as error:
         raise HwfastError(f"{os.fspath(output)}: cannot be written: {error.strerror}") from None
-    with suppress(BlockingIOError, FileNotFoundError):
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise
-        except OSError:  # some network file systems have no locks
-            pass
-        if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+    with suppress(FileNotFoundError):  # the run that held it may have just moved it away
+        if _lock(file) and os.path.samestat(os.fstat(file.fileno()), path.stat()):
             return file
     file.close()
     raise HwfastError(f"{os.fspath(output)}: another run is writing it")
+
+
+def _lock(file: BinaryIO) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)  # some network file systems have no locks
+    return True
 
 
 def _first_bytes(path: Path) -> bytes:

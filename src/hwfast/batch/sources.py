@@ -65,7 +65,7 @@ def each_document(
             if source.page is None or read.selects(source.page):
                 yield index, content, source.page
         elif isinstance(source, str | os.PathLike):
-            for file in walk(str(os.fspath(source))):
+            for file in walk(os.fspath(source)):
                 yield index, Content(file), None
         elif isinstance(source, Page):
             yield index, Content(source), source.number
