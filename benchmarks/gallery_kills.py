@@ -84,12 +84,12 @@ def survive_kills(known, folder, kills, seed=0):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--writers", type=int, default=60, help="each with three synthetic pages")
+    parser.add_argument("--pages", type=int, default=10, help="for each of 12 synthetic writers")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_collection(folder / "known", options.writers, 3)
+        write_collection(folder / "known", 12, options.pages)
         moments = survive_kills(folder / "known", folder, options.kills, options.seed)
     print(f"{moments.total()} kills: the gallery opened, and the rerun equalled an unbroken run")
     for moment, count in moments.most_common():

@@ -2,7 +2,7 @@
 
 The descriptors are synthetic: crosses of those of a few generated pages, five pages to a writer.
 They show time and memory, and say nothing about accuracy. Each step has a process of its own,
-whose peak memory is read from /proc. The largest gallery takes some 2 GB of the temporary folder.
+whose peak memory is read from /proc. The largest gallery takes about 1.5 GB of the temporary folder.
 """
 
 import argparse
@@ -30,23 +30,24 @@ from hwfast.methods import make_method
 from hwfast.synthetic import write_collection
 
 PAGES_A_WRITER = 5
-DRAWN_WRITERS = 10
+DRAWN_WRITERS, DRAWN_PAGES = 10, 4
 METHOD = make_method()
 
 
 def crossed_pages(drawn, count):
-    """Give pages and their writers. A page has most of its writer's numbers, and some others."""
+    """Give pages and their writers.
+
+    A writer takes each number of a description from one drawn writer, and each page takes it from
+    any of that writer's pages. So pages and hands vary about as much as the drawn ones do.
+    """
     stock = np.stack([page.description for page in describe_pages([drawn], METHOD, jobs=1)])
+    stock = stock.reshape(DRAWN_WRITERS, DRAWN_PAGES, -1)
+    places = np.arange(stock.shape[2])
     chance = np.random.default_rng(0)
-
-    def cross():
-        parents = chance.integers(len(stock), size=(1, *stock.shape[1:]))
-        return np.take_along_axis(stock, parents, axis=0)[0]
-
     for page in range(count):
         if page % PAGES_A_WRITER == 0:
-            hand = cross()
-        description = np.where(chance.random(hand.shape, np.float32) < 0.7, hand, cross())
+            parents = chance.integers(DRAWN_WRITERS, size=len(places))
+        description = stock[parents, chance.integers(DRAWN_PAGES, size=len(places)), places]
         yield Described(page, None, 1, f"{page:064x}", description), f"{page // PAGES_A_WRITER}"
 
 
@@ -112,7 +113,9 @@ def cluster(drawn, count):
 
     from sklearn.metrics import adjusted_rand_score
 
-    return seconds, peak, adjusted_rand_score(writers, groups)
+    agreement = adjusted_rand_score(writers, groups)
+    assert agreement > 0.9, agreement
+    return seconds, peak, agreement
 
 
 def apart(work, *arguments):
@@ -121,7 +124,7 @@ def apart(work, *arguments):
 
 
 def measure_galleries(folder, drawn, largest):
-    queries, _ = write_collection(folder / "queries", DRAWN_WRITERS, [3, 4, 5])
+    queries, _ = write_collection(folder / "queries", DRAWN_WRITERS, [11, 12, 13])
     data = os.environ.get("HWFAST_DATA")
     scans = Path(data, "iam") if data else folder / "queries"
     sizes = [100, largest // 10, largest]
@@ -156,7 +159,7 @@ def main():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line has it
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_collection(folder / "drawn", DRAWN_WRITERS, 2)
+        write_collection(folder / "drawn", DRAWN_WRITERS, DRAWN_PAGES)
         if options.pages:
             measure_galleries(folder, folder / "drawn", options.pages)
         if options.pile:

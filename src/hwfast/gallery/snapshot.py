@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -42,6 +41,7 @@ class Snapshot:
             self.revision = catalogue.revision(sql)
             writers = catalogue.writer_names(sql)
             self.writers = list(writers.values())
+            self.writer_numbers = {name: number for number, name in enumerate(self.writers)}
             if names := _model_names(sql):
                 self._arrays = _StoredModel(database, self.revision, names)
                 self._reference = Reference(method, self._arrays, self.descriptions)
@@ -73,10 +73,6 @@ class Snapshot:
             if catalogue.revision(sql) == self.revision and not _model_names(sql):
                 sql.execute("DELETE FROM model")
                 sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
-
-    @cached_property
-    def writer_numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.writers)}
 
     def descriptions(self) -> Sequence[Description]:
         return _StoredDescriptions(self._database, self.revision, self._arrays[_PAGE_IDS])
