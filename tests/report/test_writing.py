@@ -115,6 +115,7 @@ def test_moved_and_changed_pages_are_shown_as_missing(report, tmp_path, queries)
     assert "Missing: the file has changed" in seen.text
     assert seen.pages_shown == 2
     assert "Undecided" in seen.text
+    assert "too few writers to give reference scores" in seen.text
 
 
 def test_names_stay_text(report, tmp_path, queries):
