@@ -61,7 +61,7 @@ def test_rules_that_bend_in_a_photo():
     assert_same_writing(cleaned(scan(writing() | bent)), writing(), 0.015)
 
 
-@pytest.mark.parametrize(("dash", "period"), [(40, 55), (12, 20), (4, 12)])
+@pytest.mark.parametrize(("dash", "period"), [(40, 55), (12, 20), (4, 12), (3, 10), (4, 15)])
 def test_broken_dashed_and_dotted_rules(dash, period):
     dashes = rules(writing().shape) & (np.arange(writing().shape[1]) % period < dash)
     assert_same_writing(cleaned(scan(writing() | dashes)), writing(), 0.015)

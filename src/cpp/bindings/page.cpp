@@ -5,6 +5,9 @@ namespace hwfast::bindings {
 namespace {
 
 void define(py::module_& module) {
+  module.def("clean", [](const Array<std::uint8_t>& grey) {
+    return without_gil([view = view_of(grey)] { return clean(view).ink; });
+  });
   py::class_<Handwriting>(module, "Handwriting")
       .def(py::init([](const Array<std::uint8_t>& grey) {
         return without_gil([view = view_of(grey)] { return Handwriting(clean(view)); });

@@ -25,6 +25,15 @@ int quantile(Weights weights, double share) {
                           weights.begin());
 }
 
+// Of a sample of the cells: those where `mask` is not zero.
+int quantile(const CellGrid& grid, double share, const CellGrid& mask) {
+  const std::size_t count = std::size_t{1} * grid.rows * grid.columns;
+  Weights sample{};
+  for (std::size_t i = 0; i < count; i += 1 + count / 4093)
+    sample[grid.values[i]] += mask.values[i] != 0;
+  return quantile(sample, share);
+}
+
 // Picks one value from the square of cells round each cell. The edge cells repeat beyond the grid,
 // and the result is `growth` cells larger on each side.
 template <class Pick>
@@ -81,14 +90,13 @@ Paper::Paper(GreyView grey, bool light_ink, int pen)
   // cell of erosion puts the cells that such an edge cuts on its dark side, where they hold no ink.
   const int radius = std::max(3, 3 * pen / cell_side);
   level = filter(filter(level, radius, lighter, radius), radius + 1, darker, -radius);
+  // What is this much darker than the sheet is the scanner's lid or the table, and holds no ink.
+  const auto off_sheet = static_cast<std::uint8_t>(quantile(level, 0.75, level) / 5);
+  for (std::uint8_t& paper : level.values) paper = paper < off_sheet ? 0 : paper;
   std::ranges::transform(
       level.values, depth.values, depth.values.begin(),
       [](std::uint8_t paper, std::uint8_t darkest) { return paper - darker(paper, darkest); });
-
-  const std::size_t count = std::size_t{1} * level.rows * level.columns;
-  Weights depths{};
-  for (std::size_t i = 0; i < count; i += 1 + count / 8191) ++depths[depth.values[i]];
-  grain = quantile(depths, 0.4);
+  grain = quantile(depth, 0.4, level);
 }
 
 float Paper::depth_of(float darkness, int level) {

@@ -41,8 +41,10 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
 void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
   std::vector<Glyph*> shapely;
   for (Glyph& glyph : glyphs) {
-    // Any two plain strokes are alike.
-    if (4 * glyph.mark->runs >= 5 * glyph.box.height()) shapely.push_back(&glyph);
+    // Any two plain strokes are alike, and a whole word is no letter.
+    const int height = glyph.box.height();
+    if (4 * glyph.mark->runs >= 5 * height && glyph.box.width() <= 2 * height)
+      shapely.push_back(&glyph);
   }
   std::ranges::sort(shapely, {}, [](const Glyph* one) { return std::pair(one->mark->area, one); });
   constexpr int most_tried = 48;
@@ -132,8 +134,9 @@ float evidence_of_print(const Row& row, int index, float slope) {
   const bool on_baseline = 3 * level_bottoms >= 2 * neighbours;
   // The smaller the writing, the oftener it is level by chance.
   const float chance = std::clamp(4 * slack / box.height(), 0.2F, 0.7F);
+  // Off the baseline a twin says little: the same writing may be on the sheet twice.
   return evidence(on_baseline, 0.85F, chance) + evidence(level_tops > 0, 0.9F, 0.5F + chance / 2) +
-         evidence(glyph.has_twin, 0.6F, 0.1F);
+         evidence(glyph.has_twin, 0.6F, on_baseline ? 0.1F : 0.3F);
 }
 
 // The evidence that a page needs to hold any print, and that a label needs on such a page.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "handwriting/clean_mend.hpp"
 #include "handwriting/clean_survey.hpp"
@@ -110,15 +111,28 @@ std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& fir
   Sheet sheet(ink, direction);
   Tracker tracker(sheet, sizes.pen, sizes.shortest);
   std::vector<Band> rules;
-  const int spacing = std::max(1, std::min(sizes.shortest / 2, sheet.length() / 4));
-  for (int along = spacing / 4; along < sheet.length(); along += spacing) {
+  int spacing = std::min(sizes.shortest / 2, sheet.length() / 4);
+  // Cuts in step with a dotted line could all fall between its dots.
+  while (std::gcd(spacing, 2 * 3 * 5 * 7) > 1) ++spacing;
+  // Where lines that were no rules cross the cuts, so that each is followed once.
+  Bitmap rejected(sheet.length() / spacing + 1, sheet.breadth());
+  for (int along = spacing / 2; along < sheet.length(); along += spacing) {
     for (int across = 0; across < sheet.breadth(); ++across) {
       if (!sheet.at(along, across)) continue;
       const Run section{across, across + sheet.count(along, across, 1, sheet.breadth())};
       across = section.end;
-      if (section.length() > sizes.thickest) continue;
+      if (section.length() > sizes.thickest ||
+          rejected.at(along / spacing, (section.begin + section.end) / 2)) {
+        continue;
+      }
       const Track track = tracker.follow(along, section);
-      if (!is_rule(sheet, track, firm, sizes)) continue;
+      if (!is_rule(sheet, track, firm, sizes)) {
+        for (const Sighting& one : track) {
+          if (std::abs(one.along % spacing - spacing / 2) > sizes.step) continue;
+          rejected.fill(one.along / spacing, one.section.begin, one.section.end);
+        }
+        continue;
+      }
       if (original.height() == 0) original = ink;
       rules.push_back(erase_bare_rule(sheet, track));
     }

@@ -35,7 +35,9 @@ std::vector<Mark> measure_marks(const LabelledRuns& labelled) {
 void note_firm_marks(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm) {
   for_each_run(labelled, [&](int y, Run run, int mark) {
     bool& is_firm = marks[mark].is_firm;
-    for (int x = run.begin; !is_firm && x < run.end; ++x) is_firm = firm.at(y, x);
+    // The start of a long run will do: its mark has other runs.
+    const Word inside = (Word{1} << std::min(run.length(), 56)) - 1;
+    is_firm |= (bits_at(firm.row(y), run.begin) & inside) != 0;
   });
 }
 
@@ -107,14 +109,20 @@ struct Hand {
   }
 
   bool is_blot(const Mark& mark) const {
-    return mark.mean_run() >= 4 * run && mark.area >= 4 * run * mark.box.width();
+    const auto rows = static_cast<float>(mark.box.height()),
+               columns = static_cast<float>(mark.box.width());
+    const bool is_thick = mark.mean_run() >= 4 * run && mark.area >= 4 * run * columns;
+    const bool is_dense = std::min(rows, columns) >= 3 * run && mark.extent() >= 2 * height &&
+                          mark.area >= 0.7F * rows * columns;
+    return is_thick || is_dense;
   }
 
-  // One line, or little more, that is far taller or wider than a word.
+  // One line, or little more, that is far taller or wider than a word; or a frame round the text.
   bool is_streak(const Mark& mark) const {
     const int rows = mark.box.height(), columns = mark.box.width();
     if (mark.extent() < 40 * run) return false;
     const float lines = mark.area / (run * (rows + columns));
+    if (rows >= 12 * height && mark.area <= 0.015F * rows * columns) return true;
     if (rows >= 8 * height) return lines <= 2 || mark.runs <= 2.2F * rows;
     return columns >= 15 * height && lines <= 1;
   }

@@ -31,25 +31,47 @@ LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
   return levels;
 }
 
-// Gives a tile its levels. False if it is bare paper, as most are.
-bool prepare(simd::Tile& tile, const Paper& paper, const LevelsByPaper& levels) {
-  constexpr int rows = tile_height / cell_side, columns = tile_width / cell_side;
-  const int top = tile.top / cell_side, left = tile.left / cell_side;
-  const int last_row = paper.level.rows - 1, last_column = paper.level.columns - 1;
-  std::uint8_t deepest = 0, dimmest = 255;
-  for (int y = top; y <= std::min(top + rows - 1, last_row); ++y) {
-    // Cells past the end of a row are those of the next: at worst a bare tile is cut.
-    for (int x = left; x < left + columns; ++x) deepest = std::max(deepest, paper.depth.row(y)[x]);
-    dimmest = std::min({dimmest, paper.level.row(y)[left],
-                        paper.level.row(y)[std::min(left + columns - 1, last_column)]});
+constexpr int tile_rows = tile_height / cell_side, tile_columns = tile_width / cell_side;
+
+// The corners of the tiles that are more than bare paper. Most are not.
+std::vector<Point> find_marked_tiles(const Paper& paper, const LevelsByPaper& levels) {
+  const int rows = paper.level.rows, columns = paper.level.columns;
+  std::vector<Point> corners;
+  std::vector<std::uint8_t> deepest(columns);
+  for (int top = 0; top < rows; top += tile_rows) {
+    std::ranges::fill(deepest, 0);
+    for (int y = top; y < std::min(top + tile_rows, rows); ++y) {
+      std::transform(deepest.begin(), deepest.end(), paper.depth.row(y), deepest.begin(),
+                     [](std::uint8_t a, std::uint8_t b) { return std::max(a, b); });
+    }
+    const std::uint8_t* level = paper.level.row(std::min(top + tile_rows / 2, rows - 1));
+    for (int x = 0; x < columns; ++x) {
+      // A fine stroke is deeper than the blocks that were measured.
+      if (5 * deepest[x] <= 4 * levels[level[x]].faint) continue;
+      corners.push_back({top * cell_side, x / tile_columns * tile_width});
+      x |= tile_columns - 1;
+    }
   }
-  if (3 * deepest <= 2 * levels[dimmest].faint) return false;
-  for (int y = 0; y < rows; ++y) {
-    const std::uint8_t* row = paper.level.row(std::min(top + y, last_row));
-    for (int x = 0; x < columns; ++x)
-      tile.cells[y][x] = levels[row[std::min(left + x, last_column)]];
+  return corners;
+}
+
+void set_levels(simd::Tile& tile, const CellGrid& paper, const LevelsByPaper& levels) {
+  for (int y = 0; y < tile_rows; ++y) {
+    // Cells past the end of a row, which are the next row's or spare ones, cover no pixels.
+    const std::uint8_t* row =
+        paper.row(std::min(tile.top / cell_side + y, paper.rows - 1)) + tile.left / cell_side;
+    for (int x = 0; x < tile_columns; ++x) tile.cells[y][x] = levels[row[x]];
   }
-  return true;
+}
+
+// A tile's rows are more streams than the CPU follows by itself.
+void prefetch_tile(GreyView grey, Point corner, int reach) {
+  const int left = std::max(0, corner.column - 17),
+            right = std::min(grey.width - 1, corner.column + tile_width + 17);
+  for (int y = std::max(0, corner.row - reach - 1);
+       y < std::min(grey.height, corner.row + tile_height + reach + 1); ++y) {
+    for (const int x : {left, (left + right) / 2, right}) __builtin_prefetch(grey.row(y) + x);
+  }
 }
 
 }  // namespace
@@ -80,20 +102,22 @@ Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_dark
   const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};
-  tile.reach = std::clamp((pen + 1) / 2, 2, simd::most_reach);
+  tile.reach = std::clamp((pen + 1) / 2, simd::least_reach, simd::most_reach);
   // Smoothing would close the loops of a fine pen, so there it is kept for noisy paper and faint
   // ink.
   tile.smooth = pen > 2 || 8 * paper.noise_depth() > 255 * pen_darkness;
-  for (tile.top = 0; tile.top < grey.height; tile.top += tile_height) {
-    for (tile.left = 0; tile.left < grey.width; tile.left += tile_width) {
-      if (!prepare(tile, paper, levels)) continue;
-      std::array<Word, tile_height> all, firm;
-      cut_tile(grey, paper.flip, tile, all.data(), firm.data());
-      const Word inside = ~Word{0} >> std::max(0, tile.left + tile_width - grey.width);
-      for (int y = 0; y < std::min(tile_height, grey.height - tile.top); ++y) {
-        marks.all.row(tile.top + y)[tile.left / word_bits] = all[y] & inside;
-        marks.firm.row(tile.top + y)[tile.left / word_bits] = firm[y] & inside;
-      }
+  const std::vector<Point> corners = find_marked_tiles(paper, levels);
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    if (i + 1 < corners.size()) prefetch_tile(grey, corners[i + 1], tile.reach);
+    tile.top = corners[i].row;
+    tile.left = corners[i].column;
+    set_levels(tile, paper.level, levels);
+    std::array<Word, tile_height> all, firm;
+    cut_tile(grey, paper.flip, tile, all.data(), firm.data());
+    const Word inside = ~Word{0} >> std::max(0, tile.left + tile_width - grey.width);
+    for (int y = 0; y < std::min(tile_height, grey.height - tile.top); ++y) {
+      marks.all.row(tile.top + y)[tile.left / word_bits] = all[y] & inside;
+      marks.firm.row(tile.top + y)[tile.left / word_bits] = firm[y] & inside;
     }
   }
   return marks;

@@ -70,13 +70,20 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track, float en
     course.move(step);
     if (course.along < 0 || course.along >= sheet_.length()) break;
     const float leeway = course.leeway(), thickest = course.thickness + course.thickness_leeway();
-    const Run section = sheet_.section(course.along, static_cast<int>(course.middle),
-                                       static_cast<int>(leeway), static_cast<int>(thickest));
+    const auto look = [&](int along) {
+      return sheet_.section(along, static_cast<int>(course.middle), static_cast<int>(leeway),
+                            static_cast<int>(thickest));
+    };
+    int along = course.along;
+    Run section = look(along);
+    // The step may have passed over a dot.
+    if (section.length() == 0)
+      section = look(along = std::clamp(along - step / 2, 0, sheet_.length() - 1));
     const bool is_bare =
         section.length() > 0 &&
         std::abs(section.length() - course.thickness) <= course.thickness_leeway() &&
         std::abs(middle_of(section) - course.middle) <= leeway &&
-        is_clear_beside(sheet_, course.along, section);
+        is_clear_beside(sheet_, along, section);
     if (!is_bare) {
       const bool is_covered = section.begin < course.middle && course.middle < section.end;
       course.credit -= is_covered ? covered_cost : gap_cost;
@@ -87,7 +94,7 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track, float en
     }
     course.correct(section);
     course.credit = std::min(course.credit + seen_reward, most_credit_);
-    if (track != nullptr) track->push_back({course.along, section, after_gap});
+    if (track != nullptr) track->push_back({along, section, after_gap});
     after_gap = false;
     missed_in_a_row = 0;
     if (++seen_in_a_row >= 8 || course.credit >= end.credit - 2) {

@@ -110,11 +110,6 @@ struct Source {
     if (top >= 0 && top + rows <= grey.height && left >= 0 && left + width <= grey.width) {
       origin = grey.pixels + tile.top * grey.stride + tile.left;
       stride = grey.stride;
-      // Rows this far apart are more streams than the CPU follows by itself.
-      const int ahead = lesser(3 * tile_width, grey.width - 1 - tile.left);
-      for (int y = -tile.reach; y <= tile_height + tile.reach; ++y) {
-        __builtin_prefetch(origin + y * stride + ahead);
-      }
       return;
     }
     const int begin = within(left, grey.width), count = lesser(left + width, grey.width) - begin;
@@ -169,7 +164,7 @@ U8s spread(const CellLevels* cells, std::uint8_t CellLevels::* level) {
 }
 
 // The darker of two pixels on opposite sides, in the direction where that is lightest.
-U8s lightest_flanks(const std::uint8_t* pixels, int distance) {
+inline U8s lightest_flanks(const std::uint8_t* pixels, int distance) {
   constexpr int down = Patch::width;
   const int diagonal = (3 * distance + 2) / 4;
   const int offsets[] = {distance, distance * down, diagonal * (down + 1), diagonal * (down - 1)};
@@ -181,12 +176,14 @@ U8s lightest_flanks(const std::uint8_t* pixels, int distance) {
   return lightest;
 }
 
-void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
-              std::uint64_t* firm) {
-  Patch patch;
-  copy_patch(grey, flip, tile, patch);
-  const int reach = tile.reach;
-  for (int y = 0; y < tile_height; ++y) ink[y] = firm[y] = 0;
+// Writes the bits of a vector that starts at column `x` of a word.
+void store_bits(std::uint64_t& word, int x, I8s mask) {
+  const std::uint32_t bits = bits_of(mask);
+  std::memcpy(reinterpret_cast<char*>(&word) + x / 8, &bits, vector_bytes / 8);
+}
+
+template <int reach>
+void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t* firm) {
   for (int x = 0; x < tile_width; x += vector_bytes) {
     U8s darkest_across[tile_height + 2 * most_reach];
     for (int y = -reach; y < tile_height + reach; ++y) {
@@ -210,17 +207,25 @@ void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t*
         }
         const U8s core = depth_below(paper, darkest);
         const U8s depth = depth_below(paper, load<U8s>(patch.at(y, x)));
-        I8s is_ink = (depth >= half(lesser(core, full))) & (core > faint);
         // Where a hairline joins a heavy stroke, the core nearby is not its own.
-        if (const I8s doubtful = ~is_ink & (depth > faint); bits_of(doubtful) != 0) {
-          const U8s flanks = depth_below(paper, lightest_flanks(patch.at(y, x), reach));
-          is_ink |= doubtful & (flanks < half(depth));
-        }
-        ink[y] |= std::uint64_t{bits_of(is_ink)} << x;
-        firm[y] |= std::uint64_t{bits_of(is_ink & (depth > sure))} << x;
+        const U8s flanks = depth_below(paper, lightest_flanks(patch.at(y, x), reach));
+        const I8s is_hairline = (depth > faint) & (flanks < half(depth));
+        const I8s is_ink = is_hairline | ((depth >= half(lesser(core, full))) & (core > faint));
+        store_bits(ink[y], x, is_ink);
+        store_bits(firm[y], x, is_ink & (depth > sure));
       }
     }
   }
+}
+
+void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
+              std::uint64_t* firm) {
+  constexpr decltype(&cut_patch<2>) by_reach[most_reach - least_reach + 1] = {
+      cut_patch<2>, cut_patch<3>, cut_patch<4>, cut_patch<5>,
+      cut_patch<6>, cut_patch<7>, cut_patch<8>};
+  Patch patch;
+  copy_patch(grey, flip, tile, patch);
+  by_reach[tile.reach - least_reach](patch, tile, ink, firm);
 }
 
 }  // namespace

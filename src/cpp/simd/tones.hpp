@@ -12,7 +12,7 @@ namespace hwfast::simd {
 // Paper and ink are measured in square cells, and told apart in tiles that are one word wide.
 constexpr int cell_side = 8;
 constexpr int tile_width = 64, tile_height = 32;
-constexpr int most_reach = 8;
+constexpr int least_reach = 2, most_reach = 8;
 
 // The levels that hold in one cell. All but the first are depths below the paper.
 struct CellLevels {
@@ -37,7 +37,8 @@ struct Tones {
   // Writes up to three cells too many.
   void (*measure_cells)(GreyView grey, int top, std::uint8_t flip, std::uint8_t* means,
                         std::uint8_t* darkest);
-  // One word for each row of a tile: the pixels over half as deep as the core of their stroke,
+  // One word for each row of a tile: the pixels over half as deep as the core of their stroke or
+  // twice as deep as those to either side,
   // and the firm ones. The image's edge pixels repeat beyond it.
   void (*cut_tile)(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
                    std::uint64_t* firm);
