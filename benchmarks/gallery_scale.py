@@ -2,7 +2,7 @@
 
 The descriptors are synthetic: crosses of those of a few generated pages, five pages to a writer.
 They show time and memory, and say nothing about accuracy. Each step has a process of its own,
-whose peak memory is read from /proc. The largest gallery takes about 1.5 GB of the temporary folder.
+whose peak memory is read from /proc. The galleries take 1.5 GB in the temporary folder.
 """
 
 import argparse
