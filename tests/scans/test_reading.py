@@ -152,13 +152,6 @@ def test_rarer_tiff_layouts(tmp_path, grey, store, options):
     np.testing.assert_array_equal(read_scan(tmp_path / "page.tif").grey, grey)
 
 
-def test_an_overstated_last_strip_is_harmless(tmp_path, grey):
-    tifffile.imwrite(path := tmp_path / "page.tif", grey, rowsperstrip=128)
-    with tifffile.TiffFile(path, mode="r+") as tiff:
-        tiff.pages[0].tags["StripByteCounts"].overwrite([128 * grey.shape[1]] * 2)
-    np.testing.assert_array_equal(read_scan(path).grey, grey)
-
-
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_sixteen_bit_png(tmp_path, grey, channels):
     colour = [grey] * (3 if channels > 2 else 1)

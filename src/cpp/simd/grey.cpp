@@ -13,7 +13,8 @@ void luma_of(const std::uint8_t* __restrict pixels, std::size_t count, std::uint
     const std::uint8_t* pixel = pixels + i * channels;
     std::uint16_t level = pixel[0];
     if constexpr (channels >= 3) {
-      level = static_cast<std::uint16_t>(77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2] + 128) >> 8;
+      level =
+          static_cast<std::uint16_t>(77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2] + 128) / 256;
     }
     if constexpr (channels != 3) {
       const std::uint8_t alpha = pixel[channels - 1];

@@ -21,7 +21,7 @@ _PLANAR, _COLOUR_MAP, _TILE_WIDTH, _TILE_LENGTH = 284, 320, 322, 323
 _TILE_OFFSETS, _TILE_SIZES, _EXTRA_SAMPLES, _JPEG_TABLES = 324, 325, 338, 347
 
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
-_UNCOMPRESSED, _FAX, _OLD_JPEG, _JPEG = 1, (2, 3, 4), 6, 7
+_FAX, _OLD_JPEG, _JPEG = (2, 3, 4), 6, 7
 _THUMBNAIL_OR_MASK = 0b101
 
 # libtiff fills in the rows that it cannot decode, and says so only in a warning.
@@ -63,11 +63,9 @@ class TiffPages:
         starts = tags.values(_STRIP_OFFSETS) or tags.values(_TILE_OFFSETS)
         sizes = tags.values(_STRIP_SIZES) or tags.values(_TILE_SIZES)
         parts = [slice(start, start + size) for start, size in zip(starts, sizes, strict=False)]
-        photometric, compression = tags.value(_PHOTOMETRIC), tags.value(_COMPRESSION, 1)
-        # Some writers overstate a last plain strip; libtiff knows how much of it is needed.
-        is_plain = compression == _UNCOMPRESSED and photometric <= _PALETTE
-        if not is_plain and any(part.stop > len(self._content) for part in parts):
+        if any(part.stop > len(self._content) for part in parts):
             raise EOFError
+        photometric, compression = tags.value(_PHOTOMETRIC), tags.value(_COMPRESSION)
         orientation = tags.value(ORIENTATION_TAG, 1)
         in_plain_strips = not tags.value(_TILE_WIDTH) and tags.value(_PLANAR, 1) == 1
         if compression == _JPEG and in_plain_strips and photometric in (_BLACK_IS_ZERO, _YCBCR):
