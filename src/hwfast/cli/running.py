@@ -107,4 +107,4 @@ def candidate_records(candidates: Iterable[Candidate]) -> list[Row]:
 
 
 def candidate_text(candidates: Iterable[Candidate]) -> str:
-    return ", ".join(f"{one.writer} ({one.score:.2f})" for one in candidates)
+    return ", ".join(f"{one.writer} ({one.score:.3f})" for one in candidates)
