@@ -26,7 +26,7 @@ def test_every_sample_must_give_one_row(collection, tmp_path):
     file = collection[0][0]
     with pytest.raises(BlankPageError):
         PageDescriptors().transform([file, np.full((99, 99), 255)])
-    with pytest.raises(PageError, match="sample 0 has more than one page"):
-        PageDescriptors().transform([file.parent])
+    pooled, *pages = PageDescriptors().transform([file.parent, *collection[0][:3]])
+    np.testing.assert_allclose(pooled, np.mean(pages, axis=0), atol=1e-6)
     with pytest.raises(PageError, match="sample 0 has no page"):
         PageDescriptors().transform([tmp_path, file])
