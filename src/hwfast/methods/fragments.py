@@ -22,7 +22,7 @@ MOST_WINDOWS = 4000
 _MOST_PAGES = 32
 _ITERATIONS = 20
 _SHAPES_A_BLOCK = 2048
-_SHARE_OF_SHAPES = 0.75
+_SHARE_OF_SHAPES = 2 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
