@@ -93,7 +93,7 @@ def verification(title, pages, others, repeats, one_page_each=False):
         random = np.random.default_rng(seed)
         for a, b in combinations(np.flatnonzero(~inside), 2):
             alike = pages.writers[a] == pages.writers[b]
-            if pages.names[b] in second and (alike or random.random() < 0.1):
+            if pages.names[b] in second and (alike or random.random() < 0.05):
                 comparison = reference.compare(pages.descriptions[a], second[pages.names[b]])
                 writers.append(pages.writers[a])
                 same.append(alike)

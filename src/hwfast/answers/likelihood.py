@@ -10,11 +10,11 @@ from hwfast.answers.strangers import FEWEST_WRITERS
 from hwfast.errors import GalleryError
 from hwfast.methods.base import Description, Method
 from hwfast.methods.samples import Chosen, Indices, Pages, Vectors, sample_pages
-from hwfast.methods.space import Space, dot_rows
+from hwfast.methods.space import Space
 
 _RIDGE = 0.1
 _MOST_WRITERS, _MOST_PAGES, _MOST_PAGES_A_WRITER = 128, 256, 4
-_ROUNDS, _FOLDS = 2, 3
+_FOLDS = 3
 _HALVES = (
     "Few writers in the gallery have two pages, so the two halves of a page stood in for pairs by "
     "one writer. They share pen and sitting, so a ratio that favours two writers may be overstated."
@@ -57,11 +57,11 @@ class Population:
 
     def compare(self, first: Description, second: Description) -> Comparison:
         pair = Pages.of(self._method, [first, second])
-        score = float(self._space.cosines(pair.summaries[:1], pair.summaries[1:])[0, 0])
+        cosines, _, signals = _measure(self._space, pair)
+        score = float(cosines[0, 1])
         # With less writing than the reference pages have, one writer's scores shrink towards those
         # of two: both the point of even odds and the weight of the evidence shrink with them.
-        signal = math.sqrt(self._signal(self._space, pair).prod())
-        shrink = min(signal / self._usual_signal, 1)
+        shrink = min(math.sqrt(signals.prod()) / self._usual_signal, 1)
         log_ratio = self._slope * shrink * (score - shrink * self._even_score) / math.log(10)
         return Comparison(
             score,
@@ -72,30 +72,17 @@ class Population:
             _HALVES if self._by_halves else None,
         )
 
-    @staticmethod
-    def _signal(space: Space, pages: Pages) -> Vectors:
-        shares = [
-            space.signal_shares(pages.summaries, one) for one in pages.contrasts.swapaxes(0, 1)
-        ]
-        signal: Vectors = np.clip(np.mean(shares, axis=0), 0.1, 1)
-        return signal
-
     def _held_out_scores(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors, float]:
         scores = np.full((len(pages), len(pages)), np.nan, np.float32)
-        signals = np.empty(len(pages), np.float32)
-        random = np.random.default_rng(0)
-        for _ in range(_ROUNDS):
-            folds = random.permutation(writers.max() + 1)[writers] % _FOLDS
-            for fold in range(_FOLDS):
-                out = np.flatnonzero(folds == fold)
-                space = Space(pages[folds != fold], writers[folds != fold], _RIDGE)
-                held = pages[out]
-                scores[np.ix_(out, out)] = space.cosines(held.summaries, held.summaries)
-                scores[out, out] = _between_halves(space, held)
-                signals[out] = self._signal(space, held)
+        halves, signals = np.empty((2, len(pages)), np.float32)
+        folds = np.random.default_rng(0).permutation(writers.max() + 1)[writers] % _FOLDS
+        for fold in range(_FOLDS):
+            out = np.flatnonzero(folds == fold)
+            space = Space(pages[folds != fold], writers[folds != fold], _RIDGE)
+            scores[np.ix_(out, out)], halves[out], signals[out] = _measure(space, pages[out])
         pairs = np.triu(~np.isnan(scores), 1)
         alike = writers[:, None] == writers
-        same = scores.diagonal() if self._by_halves else scores[pairs & alike]
+        same = halves if self._by_halves else scores[pairs & alike]
         return same, scores[pairs & ~alike], float(np.median(signals))
 
 
@@ -109,12 +96,16 @@ def _reference_pages(writers: Indices) -> Indices:
     return known[sample_pages(writers[known], min(int(fair), _MOST_PAGES))]
 
 
-def _between_halves(space: Space, pages: Pages) -> Vectors:
-    centred, contrast = pages.summaries - space.centre, pages.contrasts[:, 0]
-    upper, lower = centred + contrast, centred - contrast
-    lengths = np.sqrt(space.squared_lengths(upper) * space.squared_lengths(lower))
-    cosines: Vectors = dot_rows(space.filters(upper), lower) / lengths
-    return cosines
+def _measure(space: Space, pages: Pages) -> tuple[Vectors, Vectors, Vectors]:
+    """Cosines between pages; between each page's halves; and each page's share that is no noise."""
+    count = len(pages)
+    rows = np.concatenate([pages.summaries - space.centre, pages.contrasts[:, 0]])
+    products = space.filters(rows) @ rows.T
+    squares, noise = np.split(np.maximum(products.diagonal(), 1e-9), 2)
+    cosines = products[:count, :count] / np.sqrt(np.outer(squares, squares))
+    # The halves are the page plus and minus its first contrast.
+    lengths = np.sqrt(np.maximum((squares + noise) ** 2 - 4 * products.diagonal(count) ** 2, 1e-18))
+    return cosines, (squares - noise) / lengths, np.clip(1 - noise / squares, 0.1, 1)
 
 
 def _fit_logistic(same: Vectors, different: Vectors) -> tuple[float, float]:

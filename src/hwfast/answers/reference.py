@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -20,6 +19,7 @@ from hwfast.answers.strangers import (
     threshold,
 )
 from hwfast.errors import GalleryError
+from hwfast.lazy import lazy_property
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.hands import Hands, SummaryMethod, fit_hands
 from hwfast.methods.samples import Chosen, Indices, Pages, Vectors, spread_evenly, summarise
@@ -215,29 +215,29 @@ class Reference:
         names = [name for name in self.arrays if name.startswith(f"{part}.")]
         return {name.partition(".")[2]: self.arrays[name] for name in names}
 
-    @cached_property
+    @lazy_property
     def _hands(self) -> Hands:
         if not (model := self._part("hands")):
             raise GalleryError("no page in the gallery has a writer")
         return Hands(model)
 
-    @cached_property
+    @lazy_property
     def _model(self) -> Model:
         return self._part("method")
 
-    @cached_property
+    @lazy_property
     def _strangers(self) -> Model:
         return self._part("strangers")
 
-    @cached_property
+    @lazy_property
     def _index(self) -> PageIndex:
         return PageIndex(self._part("index") or index_pages(self.method, self._descriptions()))
 
-    @cached_property
+    @lazy_property
     def _population(self) -> Population:
         writers = self.arrays["pages.writers"].astype(np.intp)
         return Population(self.method, self._descriptions(), writers)
 
-    @cached_property
+    @lazy_property
     def _context(self) -> list[Description]:
         return spread_evenly(self._descriptions(), _PAGES_FOR_CONTEXT)

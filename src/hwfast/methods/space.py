@@ -73,20 +73,6 @@ class Space:
     def squared_lengths(self, centred: Vectors) -> Vectors:
         return np.maximum(dot_rows(self.filters(centred), centred), np.float32(1e-9))
 
-    def cosines(self, summaries: Vectors, others: Vectors) -> Vectors:
-        a, b = summaries - self.centre, others - self.centre
-        lengths = np.sqrt(np.outer(self.squared_lengths(a), self.squared_lengths(b)))
-        cosines: Vectors = self.filters(a) @ b.T / lengths
-        return cosines
-
-    def signal_shares(self, summaries: Vectors, contrasts: Vectors) -> Vectors:
-        """The part of each page's squared length that is no noise, from one contrast of each.
-
-        It is the cosine to expect between two such pages written at one sitting. The contrasts
-        must have had no part in the scatter.
-        """
-        return 1 - self.squared_lengths(contrasts) / self.squared_lengths(summaries - self.centre)
-
     def projection(self, centred: Vectors) -> Model:
         """A few hundred axes that keep the inner products with these rows, in a storable form."""
         filters = self.filters(centred)
