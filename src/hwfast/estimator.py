@@ -1,27 +1,24 @@
 """Writer identification as a scikit-learn classifier."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from hwfast.batch import Described, Failed, Source, describe_pages, each_source
-from hwfast.errors import BlankPageError, PageError
-from hwfast.methods import DEFAULT_METHOD, make_method
-from hwfast.methods.base import Description, Method
-from hwfast.scans import ReadOptions
+from hwfast.batch import Source, each_source
+from hwfast.batch.estimating import PageEstimator
+from hwfast.methods import make_method
+from hwfast.methods.base import Description
 
-_OPTION = "options__"
 _PAGES_A_BLOCK = 64
 
 
-class WriterIdentifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class WriterIdentifier(ClassifierMixin, PageEstimator):  # type: ignore[misc]
     """Tells which of the writers that it was fitted on wrote each sample.
 
     A sample is a path, an array, a Pillow image or a Page. The pages of a file are pooled, blank
@@ -39,27 +36,6 @@ class WriterIdentifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes_: The writers, sorted.
         method_, model_: The method with its options, and the arrays that it learnt.
     """
-
-    def __init__(
-        self,
-        method: str = DEFAULT_METHOD,
-        *,
-        options: Mapping[str, Any] | None = None,
-        read: ReadOptions | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.method = method
-        self.options = options
-        self.read = read
-        self.n_jobs = n_jobs
-
-    def set_params(self, **params: Any) -> Self:
-        options = {key: params.pop(key) for key in list(params) if key.startswith(_OPTION)}
-        super().set_params(**params)
-        if options:
-            changed = {key.removeprefix(_OPTION): value for key, value in options.items()}
-            self.options = {**(self.options or {}), **changed}
-        return self
 
     def fit(self, X: Iterable[Source], y: ArrayLike) -> Self:
         method = make_method(self.method, **(self.options or {}))
@@ -102,29 +78,6 @@ class WriterIdentifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scores = self.method_.score(self.model_, [page for pages in documents for page in pages])
         ends = np.cumsum([len(pages) for pages in documents])
         return [rows.mean(axis=0) for rows in np.split(scores, ends[:-1])]
-
-    def _describe(self, samples: list[Source], method: Method) -> Iterator[list[Description]]:
-        """Yield the descriptions of each sample's pages: at least one."""
-        outcomes = describe_pages(samples, method, jobs=self.n_jobs, read=self.read)
-        done = 0
-        for sample, group in groupby(outcomes, lambda outcome: outcome.source):
-            if sample > done:
-                break
-            pages = list(group)
-            descriptions = [page.description for page in pages if isinstance(page, Described)]
-            for error in (page.error for page in pages if isinstance(page, Failed)):
-                if not (descriptions and isinstance(error, BlankPageError)):
-                    raise type(error)(error.cause, error.file or f"sample {sample}", error.page)
-            yield descriptions
-            done += 1
-        if done < len(samples):
-            raise PageError(f"sample {done} has no page to read")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.three_d_array = True
-        tags.input_tags.two_d_array = False
-        return tags
 
 
 def _number_writers(y: ArrayLike, samples: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
