@@ -28,7 +28,7 @@ Band band_of(const Sheet& sheet, const Track& rule) {
   std::vector<Knot> knots;
   Knot sum{};
   int count = 0;
-  for (const auto& [along, section, after_gap] : rule) {
+  for (const auto& [along, section, gap] : rule) {
     if (section.length() > thickest) continue;
     sum = {sum.along + along, sum.begin + section.begin, sum.end + section.end};
     if (++count < group) continue;

@@ -140,7 +140,7 @@ float evidence_of_print(const Row& row, int index, float slope) {
 }
 
 // The evidence that a page needs to hold any print, and that a label needs on such a page.
-constexpr float proof = 22, hint = 2.5F;
+constexpr float proof = 22, hint = 2;
 
 // A stretch of a row that looks printed. Handwriting may follow it on the same line.
 struct Phrase {
@@ -154,7 +154,7 @@ struct Phrase {
   // The neatest hand has lucky stretches, but they are short, and lie amid other writing.
   bool stands_out() const {
     return evidence >= proof || fills_row ||
-           (heads_row && evidence >= 3 * hint && twin_share() >= 0.5F);
+           (heads_row && evidence >= 4 * hint && twin_share() >= 0.5F);
   }
   bool is_sure() const { return evidence >= count() && twin_share() >= 0.4F; }
 };
@@ -225,13 +225,20 @@ void drop_print(std::span<Mark> marks, const Bitmap& ink) {
   }
   if (sure_evidence < proof) return;
 
-  Zone printed(ink, 4);
+  Zone printed(ink, 4), near_print(ink, 8);
+  const auto add_printed = [&](Box box) {
+    printed.add(box, 5 * box.height() / 6, 3 * box.height());
+  };
   for (const Phrase& phrase : phrases) {
     if (!phrase.is_sure() && !resembles(phrase, type)) continue;
     for (const Glyph* glyph : phrase.glyphs) {
-      const int height = glyph->box.height();
-      printed.add(glyph->box, 5 * height / 6, 3 * height);
+      add_printed(glyph->box);
+      near_print.add(glyph->box, 2 * glyph->box.height(), 12 * glyph->box.height());
     }
+  }
+  // The ends of lines, and the short last line of a paragraph, may be too ragged for a phrase.
+  for (const Glyph& glyph : glyphs) {
+    if (glyph.has_twin && near_print.meets(glyph.box)) add_printed(glyph.box);
   }
   for (Mark& mark : marks) {
     if (printed.holds(mark.box)) mark.is_kept = false;

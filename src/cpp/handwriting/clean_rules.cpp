@@ -10,6 +10,9 @@
 namespace hwfast::cleaning {
 namespace {
 
+// In steps: a flaw in a line, and the gap between two dashes. A space between words is wider.
+constexpr int flaw_gap = 1, dash_gap = 3;
+
 struct Sizes {
   explicit Sizes(const Bitmap& ink)
       : pen(measure_pen(ink)),
@@ -36,10 +39,10 @@ double wobble(const Track& track) {
   return std::sqrt(std::max(0.0, yy - xy * xy / xx) / n);
 }
 
-int longest_unbroken(const Track& track) {
+int longest_stretch(const Track& track, int widest_gap) {
   int longest = 0, start = track[0].along;
   for (const Sighting& sighting : track) {
-    if (sighting.after_gap) start = sighting.along;
+    if (sighting.gap > widest_gap) start = sighting.along;
     longest = std::max(longest, sighting.along - start);
   }
   return longest;
@@ -49,21 +52,19 @@ int longest_unbroken(const Track& track) {
 // a baseline has letters along all of it.
 int length_in_the_open(const Sheet& sheet, const Track& track, const Sizes& sizes) {
   const int clearance = 8 * std::max(sizes.pen, 3);
-  int total = 0, stretch = 0;
-  const auto end_stretch = [&] {
-    if (stretch >= 3 * clearance / 2) total += stretch;
-    stretch = 0;
+  int total = 0;
+  const auto is_open = [&](const Sighting& one) {
+    return sheet.count(one.along, one.section.begin - 1, -1, clearance, false) == clearance &&
+           sheet.count(one.along, one.section.end, 1, clearance, false) == clearance;
   };
-  for (const auto& [along, section, after_gap] : track) {
-    const bool is_open = sheet.count(along, section.begin - 1, -1, clearance, false) == clearance &&
-                         sheet.count(along, section.end, 1, clearance, false) == clearance;
-    if (is_open) {
-      stretch += sizes.step;
-    } else {
-      end_stretch();
-    }
+  for (auto first = track.begin(); first < track.end(); ++first) {
+    if (!is_open(*first)) continue;
+    auto last = first;
+    while (last + 1 < track.end() && last[1].gap <= dash_gap && is_open(last[1])) ++last;
+    if (const int stretch = last->along - first->along; 2 * stretch >= 3 * clearance)
+      total += stretch;
+    first = last;
   }
-  end_stretch();
   return total;
 }
 
@@ -91,7 +92,7 @@ bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const S
   const bool spans_sheet = length >= sheet.length() - 4 * sizes.step && length >= 30 * sizes.pen;
   if (length < sizes.shortest && !spans_sheet) return false;
   if (std::ssize(track) * sizes.step < length / 4) return false;
-  const int unbroken = longest_unbroken(track);
+  const int unbroken = longest_stretch(track, flaw_gap);
   if (unbroken >= 4 * sizes.shortest) return true;
   const bool is_straight = wobble(track) < 0.4 + sizes.pen / 50.0;
   if (is_straight && spans_sheet && unbroken >= 2 * sizes.shortest) return true;
@@ -99,9 +100,10 @@ bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const S
   if (!is_straight && !is_long) return false;
   if (length >= 2 * sizes.shortest && is_lighter_than_pen(sheet, track, firm)) return true;
   if (2 * unbroken >= 3 * sizes.shortest && is_finer_than_pen(track, sizes.pen)) return true;
+  const int open = length_in_the_open(sheet, track, sizes);
+  if (open > 0 && longest_stretch(track, dash_gap) >= 3 * sizes.shortest) return true;
   const bool is_whole = 5 * unbroken >= 4 * length;
-  return length_in_the_open(sheet, track, sizes) >=
-         std::min(sizes.shortest, length) / (is_long || is_whole ? 2 : 1);
+  return open >= std::min(sizes.shortest, length) / (is_long || is_whole ? 2 : 1);
 }
 
 // Tries the thin sections on a few cuts across the sheet. A rule's bare parts are erased at once,

@@ -64,8 +64,7 @@ Tracker::Tracker(const Sheet& sheet, int pen, int longest_gap)
 Tracker::Course Tracker::advance(Course course, int step, Track* track, float enough_credit) {
   Course end = course;
   std::size_t sightings_to_end = 0;
-  int seen_in_a_row = 0, missed_in_a_row = 0;
-  bool after_gap = false;
+  int seen_in_a_row = 0, missed_in_a_row = 0, gap = 0;
   while (course.credit > 0 && course.credit < enough_credit && --steps_left_ > 0) {
     course.move(step);
     if (course.along < 0 || course.along >= sheet_.length()) break;
@@ -88,15 +87,14 @@ Tracker::Course Tracker::advance(Course course, int step, Track* track, float en
       const bool is_covered = section.begin < course.middle && course.middle < section.end;
       course.credit -= is_covered ? covered_cost : gap_cost;
       missed_in_a_row = section.length() == 0 ? missed_in_a_row + 1 : 0;
-      after_gap |= missed_in_a_row >= 4;
+      gap = std::max(gap, missed_in_a_row);
       seen_in_a_row = 0;
       continue;
     }
     course.correct(section);
     course.credit = std::min(course.credit + seen_reward, most_credit_);
-    if (track != nullptr) track->push_back({along, section, after_gap});
-    after_gap = false;
-    missed_in_a_row = 0;
+    if (track != nullptr) track->push_back({along, section, gap});
+    gap = missed_in_a_row = 0;
     if (++seen_in_a_row >= 8 || course.credit >= end.credit - 2) {
       end = course;
       sightings_to_end = track != nullptr ? track->size() : 0;

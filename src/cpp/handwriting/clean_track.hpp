@@ -13,8 +13,7 @@ namespace hwfast::cleaning {
 struct Sighting {
   int along;
   Run section;
-  bool after_gap;  // Since the last sighting, the line was missing for as long as a space between
-                   // words.
+  int gap;  // For how many steps in a row the line was missing since the last sighting.
 };
 
 // Sightings in rising order.
