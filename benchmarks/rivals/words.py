@@ -147,14 +147,13 @@ def geometry_features(word, zoom):
     moves = np.flatnonzero(np.diff(points[:, 1]))
     turns = np.diff(points[moves + 1, 1] - points[moves, 1])
     extrema = (points[moves[:-1] + 1] + points[moves[1:]]) / 2
-    profile = np.count_nonzero(ink, axis=1)
-    top, bottom = np.flatnonzero(profile >= profile.max() / 2)[[0, -1]]
-    (height, length), half, area = ink.shape, (bottom - top + 1) / 2, profile.sum()
+    strokes = np.count_nonzero(ink[:, 1:] > ink[:, :-1], axis=1)
+    top, bottom = np.flatnonzero(strokes >= strokes.max() / 2)[[0, -1]]
+    (height, length), half, area = ink.shape, (bottom - top + 1) / 2, cv2.countNonZero(ink)
     upper, peaks, above = _baseline(extrema[turns > 0], top - half, top + half, top, length / 2)
     lower, troughs, below = _baseline(
         extrema[turns < 0], bottom - half, bottom + half, bottom, length / 2
     )
-    strokes = np.count_nonzero(ink[:, 1:] > ink[:, :-1], axis=1)
     gaps = np.diff(np.flatnonzero(ink[strokes.argmax()])) - 1
     letter = gaps.sum() / max(strokes.max() - 1, 1)
     body, ascender, descender = max(lower - upper, 0), max(upper, 0), max(height - lower, 0)

@@ -49,11 +49,14 @@ Array<float> baselines(const Handwriting& page, bool standard) {
                           });
 }
 
-std::vector<Bitmap> pictures(const Handwriting& page, bool standard) {
-  return from_each_word<Bitmap>(page, standard,
-                                [](const auto& word, const Pose& pose, float, auto& drawn) {
-                                  drawn.push_back(draw_word(word.dashes, pose));
-                                });
+// What the features are measured on, so that tests can measure it again.
+std::vector<Bitmap> pictures(const Handwriting& page, bool standard, bool deskew) {
+  return from_each_word<Bitmap>(
+      page, standard, [&](const auto& word, const Pose& pose, float letter, auto& drawn) {
+        const auto [dashes, own_pose] =
+            deskew ? deskew_word(word, pose, letter) : DeskewedWord{word.dashes, pose};
+        drawn.push_back(draw_word(dashes, own_pose));
+      });
 }
 
 void define(py::module_& module) {

@@ -13,21 +13,17 @@ struct Body {
   int top, bottom;
 };
 
-// The stretch of rows that most exceeds, in sum, the mean ink of a row weighted towards full rows.
+// The stretch of rows that, in sum, most exceeds three fifths of the usual number of strokes in a
+// row. Strokes are counted and not ink, or a headline or a long bar would be the whole body.
 Body find_body(const Runs& ink) {
-  std::vector<std::int64_t> profile(ink.height());
-  std::int64_t sum = 0, squares = 0;
-  for (int y = 0; y < ink.height(); ++y) {
-    for (const Run& run : ink.row(y)) profile[y] += run.length();
-    sum += profile[y], squares += profile[y] * profile[y];
-  }
-  const std::int64_t usual = squares / std::max<std::int64_t>(sum, 1);
+  std::int64_t squares = 0;
+  for (int y = 0; y < ink.height(); ++y) squares += std::ssize(ink.row(y)) * std::ssize(ink.row(y));
+  const std::int64_t all = std::ssize(ink.all);
   Body body{0, ink.height()};
   std::int64_t best = 0, excess = 0;
   for (int y = 0, top = 0; y < ink.height(); ++y) {
     if (excess <= 0) excess = 0, top = y;
-    // Capped, or one long bar would be the whole body.
-    excess += 5 * std::min(profile[y], usual) - 3 * usual;
+    excess += 5 * all * std::ssize(ink.row(y)) - 3 * squares;
     if (excess > best) best = excess, body = {top, y + 1};
   }
   return body;

@@ -22,7 +22,7 @@ struct Baselines {
   Baseline upper, lower;
 };
 
-// The body of the word is the stretch of rows that are well filled with ink. Peaks count in a band
+// The body of the word is the stretch of rows that cross many strokes. Peaks count in a band
 // from the body's middle to half a body above it, and troughs likewise below. A line is level where
 // its points span less than two bodies, and is the body's edge with none. `outline` has no holes.
 // Rows and columns are as in Place: the lines pass outside the ink.

@@ -1,5 +1,6 @@
 #include "handwriting/skeleton_nodes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
@@ -26,25 +27,24 @@ std::array<Word, 4> count_arms(const Word* here, std::ptrdiff_t stride) {
 
 struct Fork {
   Point point;
-  bool crosses;
+  int arms;
 };
 
-// Forks come in raster order.
-void add_fork(std::vector<Fork>& forks, Fork fork, int reach) {
-  for (auto last = forks.rbegin(); last != forks.rend(); ++last) {
-    if (fork.point.row - last->point.row > reach) break;
-    if (std::abs(fork.point.column - last->point.column) <= reach) {
-      last->crosses = true;
-      return;
-    }
+// The first fork, in their raster order, that lies within `reach` and still has three arms.
+Fork* fork_near(std::vector<Fork>& forks, Point point, int reach) {
+  const auto row_of = [](const Fork& fork) { return fork.point.row; };
+  auto fork = std::ranges::lower_bound(forks, point.row - reach, {}, row_of);
+  for (; fork != forks.end() && fork->point.row <= point.row + reach; ++fork) {
+    if (fork->arms > 2 && std::abs(fork->point.column - point.column) <= reach) return &*fork;
   }
-  forks.push_back(fork);
+  return nullptr;
 }
 
 }  // namespace
 
-SkeletonNodes find_nodes(const Bitmap& skeleton, int reach) {
+SkeletonNodes find_nodes(const Bitmap& skeleton, float pen) {
   SkeletonNodes nodes;
+  std::vector<Point> tips;
   std::vector<Fork> forks;
   for (int y = 0; y < skeleton.height(); ++y) {
     for (int i = 0; i < skeleton.words_per_row(); ++i) {
@@ -54,16 +54,27 @@ SkeletonNodes find_nodes(const Bitmap& skeleton, int reach) {
       for (Word left = *here & (~two | three); left != 0; left &= left - 1) {
         const Word bit = left & -left;
         const Point point{y, i * word_bits + std::countr_zero(bit)};
-        if ((bit & three) != 0) {
-          add_fork(forks, {point, (bit & four) != 0}, reach);
+        const int arms = (bit & four) != 0 ? 4 : 3;
+        if ((bit & three) == 0) {
+          ((bit & some) != 0 ? tips : nodes.isolated).push_back(point);
+        } else if (Fork* first = fork_near(forks, point, static_cast<int>(1.5F * pen) + 1)) {
+          first->arms += arms - 2;
         } else {
-          ((bit & some) != 0 ? nodes.ends : nodes.isolated).push_back(point);
+          forks.push_back({point, arms});
         }
       }
     }
   }
-  for (const auto& [point, crosses] : forks)
-    (crosses ? nodes.crossings : nodes.branches).push_back(point);
+  for (const Point tip : tips) {
+    if (Fork* stem = fork_near(forks, tip, static_cast<int>(pen))) {
+      --stem->arms;
+    } else {
+      nodes.ends.push_back(tip);
+    }
+  }
+  for (const auto& [point, arms] : forks) {
+    if (arms > 2) (arms > 3 ? nodes.crossings : nodes.branches).push_back(point);
+  }
   return nodes;
 }
 

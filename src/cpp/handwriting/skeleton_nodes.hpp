@@ -11,8 +11,9 @@ struct SkeletonNodes {
   std::vector<Point> isolated, ends, branches, crossings;
 };
 
-// Thinning leaves a crossing as two forks and a short bridge, so forks within `reach` pixels of the
-// first of them count as one node, there: a crossing if four arms or more leave it.
-SkeletonNodes find_nodes(const Bitmap& skeleton, int reach);
+// `pen` is the width that the strokes had. Thinning leaves a crossing as two forks and a short
+// bridge, so forks within one and a half pens of the first count as one node, there: a crossing if
+// four arms or more leave it. It also leaves spurs, so an arm that ends within one pen is none.
+SkeletonNodes find_nodes(const Bitmap& skeleton, float pen);
 
 }  // namespace hwfast

@@ -78,7 +78,7 @@ void measure_cells(const WrittenWord& word, const Pose& pose, const CellOptions&
   const auto tally = [&](const std::vector<Point>& points, int feature) {
     for (const Point point : points) ++cells[grid.cell_of(point) * per_cell + feature];
   };
-  const SkeletonNodes nodes = find_nodes(skeleton, static_cast<int>(1.5F * pen) + 1);
+  const SkeletonNodes nodes = find_nodes(skeleton, pen);
   tally(nodes.isolated, isolated);
   tally(nodes.crossings, crossings);
   tally(nodes.branches, branches);

@@ -203,10 +203,12 @@ int word_near(std::span<const Extent> spans, float along, float reach) {
   return nearest;
 }
 
-// A scrap of a margin or a frame, standing by itself. Shearing has leant it against the slant.
-bool is_upright_rule(Extent along, Extent down, const Hand& hand) {
+// A thin upright stroke that is too tall for a letter, or far from all others, is a scrap of a
+// margin or a frame. Shearing has leant it against the slant.
+bool is_upright_rule(Extent along, Extent down, bool is_remote, const Hand& hand) {
   const float width = along.size() - std::abs(hand.slant) * down.size();
-  return down.size() > tallest_stroke * hand.letter_height && 4 * width < down.size();
+  return 4 * width < down.size() &&
+         (is_remote || down.size() > tallest_stroke * hand.letter_height);
 }
 
 LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
@@ -223,7 +225,13 @@ LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
       down.cover(pieces[i].down);
       dashes += pieces[i].dashes;
     }
-    if (dashes < least_word * hand.letter_height || is_upright_rule(span, down, hand)) continue;
+    const auto is_wide = [&](int gap) {
+      return gap < 0 || gap >= std::ssize(chain.gaps) || chain.gaps[gap] > 4 * word_gap;
+    };
+    const bool is_remote =
+        members.size() < letters.size() && is_wide(first - 1) && is_wide(last_letter[first]);
+    if (dashes < least_word * hand.letter_height || is_upright_rule(span, down, is_remote, hand))
+      continue;
     for (const int i : members) word_of[i] = static_cast<int>(spans.size());
     spans.push_back(span);
   }

@@ -10,6 +10,8 @@ from hwfast.methods.word_space import squared_distances
 
 Words = NDArray[np.float32]
 
+NETWORK_SETTINGS = {"activation": "tanh", "alpha": 0.1, "learning_rate_init": 0.01}
+
 
 def fit_networks(
     words: Words,
@@ -30,12 +32,7 @@ def fit_networks(
     layers = []
     for start in np.random.SeedSequence(seed).generate_state(count):
         network = MLPClassifier(
-            (hidden_units,),
-            activation="tanh",
-            alpha=0.1,
-            learning_rate_init=0.01,
-            max_iter=epochs,
-            random_state=start,
+            (hidden_units,), **NETWORK_SETTINGS, max_iter=epochs, random_state=start
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             network.fit(words, writers)

@@ -101,7 +101,7 @@ class WordLvq(WordMethod):
             distances = squared_distances(words, prototypes)
             to_writers = np.sqrt(np.minimum.reduceat(distances, firsts, axis=1))
             row[:] = 1 / (1 + to_writers.mean(axis=0))
-            if self.vote != "soft":
+            if self.vote != "soft" and len(firsts) > 1:
                 hits = np.bincount(distances.argmin(axis=1), minlength=len(prototypes))
                 votes = (np.add if self.vote == "sum" else np.maximum).reduceat(hits, firsts)
                 # Nearness is worth less than a vote: it breaks ties, and ranks writers with none.
