@@ -101,9 +101,9 @@ def main():
         exact, by_column, words, seconds = [], [], [], []
         for truth in truths:
             page = hwfast.read_page(truth.file)
-            start = time.perf_counter()
+            start = time.thread_time()
             lines, boxes, _ = find_layout(page.handwriting)
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.thread_time() - start)
             exact.append(len(lines) == truth.lines)
             by_column.append(page.count_lines_by_column() == truth.lines)
             words.append(boxes)

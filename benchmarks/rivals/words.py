@@ -1,15 +1,18 @@
 """The word methods' steps on OpenCV, scikit-image, NumPy and Numba, each by its quickest route.
 
-It does less than hwfast: one global threshold and no cleaning, straight lines, and words by the
-paper's closing. Ink is a uint8 array of 0 and 255.
+It does less than hwfast: lines must be straight, and words come from the paper's
+closing. Ink is a uint8 array of 0 and 255.
 """
 
 import cv2
 import numpy as np
 from scipy.signal import find_peaks
 from skimage.morphology import skeletonize
+from sklearn.cluster import KMeans
 
 from benchmarks.rivals.images import SQUARE, facet_corners, padded
+from benchmarks.rivals.learning import lvq_epoch_numba
+from hwfast.methods.word_space import fit_scaling, squared_distances
 
 ORDINARY_LOOP = 16
 
@@ -32,9 +35,12 @@ def _turned(ink, slope, zoom=1.0):
     return cv2.threshold(turned, 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def find_words(grey):
+def threshold(grey):
+    return cv2.threshold(grey, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+
+
+def find_words(ink):
     """Gives each word's own ink, level, and the zoom that brings the writing to one size."""
-    ink = cv2.threshold(grey, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     columns, rows = 4 * cv2.findNonZero(ink[::4, ::4]).reshape(-1, 2).T
     ink = _turned(ink, _sharpest_slope(columns, rows, np.linspace(-0.2, 0.2, 41)))
     gaps = np.diff(np.flatnonzero(ink[::8]))
@@ -170,8 +176,31 @@ def geometry_features(word, zoom):
     return np.concatenate([sizes, shares, (above, below), _stroke_measures(borders)])
 
 
-def describe(grey, method):
+def describe(ink, method):
     """The columns are those of the method of that name."""
     measure = {"word-lvq": cell_features, "word-geometry": geometry_features}[method]
-    words, zoom = find_words(grey)
+    words, zoom = find_words(ink)
     return np.array([measure(word, zoom) for word in words], np.float32)
+
+
+def identify(known, writers, queries, clusters=5, epochs=10):
+    """word-lvq's answer for each query. `writers` ascend. The weighing is hwfast's, in NumPy."""
+    words = np.log1p(10 * np.concatenate(known))
+    labels = np.repeat(writers, [len(page) for page in known])
+    scaling = fit_scaling("discriminant", words, labels, pen=0)
+    words = (words - scaling["centre"]) @ scaling["axes"]
+    kmeans = KMeans(clusters, n_init=1, random_state=0)
+    everybody = np.unique(writers)
+    prototypes = np.concatenate(
+        [kmeans.fit(words[labels == w]).cluster_centers_ for w in everybody]
+    )
+    random = np.random.default_rng(0)
+    for rate in np.linspace(0.01, 0, epochs, endpoint=False):
+        order = random.permutation(len(words))
+        lvq_epoch_numba(words[order], labels[order], prototypes, everybody.repeat(clusters), rate)
+    answers = []
+    for query in queries:
+        asked = (np.log1p(10 * query) - scaling["centre"]) @ scaling["axes"]
+        distances = squared_distances(asked, prototypes).reshape(len(asked), -1, clusters)
+        answers.append(np.sqrt(distances.min(axis=2)).mean(axis=0).argmin())
+    return np.array(answers)

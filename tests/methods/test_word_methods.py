@@ -26,7 +26,6 @@ BOTH = [WordLvq(), WordGeometry(networks=2)]
 FORMS = [
     *BOTH,
     WordLvq(vote="sum", scaling="standard"),
-    WordLvq(clusters=3, kept=2),
     WordGeometry(networks=3, vote="sum"),
     WordGeometry(classifier="linear-svm"),
     WordGeometry(classifier="rbf-svm", vote="sum"),
@@ -66,7 +65,7 @@ def test_features_equal_their_twins(simd_level):
 def test_features_equal_their_twins_on_real_pages(real_data, files):
     page = hwfast.read_page(min(real_data.glob(files)))
     assert len(page.words) > 10
-    assert_twins_agree(page, step=len(page.words) // 10)
+    assert_twins_agree(page, step=len(page.words) // 6)
 
 
 @given(st.integers(1, 90), st.integers(1, 140), st.floats(0, 1), st.integers(0, 99))

@@ -15,7 +15,7 @@ constexpr int spare_strips = 6;
 constexpr int widest_pitch = 4;
 // In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
 // another.
-constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.2F, least_distance = 0.6F;
+constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.3F, least_distance = 0.6F;
 // A peak below this share of the page's usual height is no sign of a line.
 constexpr float faint_share = 0.12F;
 

@@ -37,16 +37,21 @@ float word_slope(std::span<const Dash> dashes, const Box& box, float page_slope,
   if (box.width() < 3 * letter_height) return page_slope;
   constexpr std::array<float, 9> turns{0,      0.025F,  -0.025F, 0.05F, -0.05F,
                                        0.075F, -0.075F, 0.1F,    -0.1F};
+  constexpr int stretch = 24;
   using ForEachTurn = std::array<int, turns.size()>;
   const float margin = (std::abs(page_slope) + std::ranges::max(turns)) * box.width() + 1;
   // Bins are whole rows, or some would catch more rows than others and favour the level.
   const float per_bin = 1 / std::ceil(letter_height / 16);
   std::vector<ForEachTurn> profiles(static_cast<int>((box.height() + 2 * margin) * per_bin) + 1);
   for (const Dash& dash : dashes) {
-    const float column = ((dash.begin + dash.end) / 2.F - box.left) * per_bin;
-    const float row = (dash.row - box.top + margin) * per_bin - page_slope * column;
-    for (int k = 0; k < std::ssize(turns); ++k)
-      profiles[static_cast<int>(row - turns[k] * column)][k] += dash.length();
+    // A long run goes in stretches, since a turn would spread it over several rows.
+    for (int begin = dash.begin; begin < dash.end; begin += stretch) {
+      const int length = std::min(stretch, dash.end - begin);
+      const float column = (begin + length / 2.F - box.left) * per_bin;
+      const float row = (dash.row - box.top + margin) * per_bin - page_slope * column;
+      for (int k = 0; k < std::ssize(turns); ++k)
+        profiles[static_cast<int>(row - turns[k] * column)][k] += length;
+    }
   }
   std::array<double, turns.size()> sharpness{};
   for (const ForEachTurn& ink : profiles) {

@@ -47,7 +47,9 @@ def _discriminant_axes(
     within = residuals.T @ residuals / count + (0.05 + width / count) * np.eye(width)
     if pen is not None:
         # Known pages mostly share one pen a writer, which would else pass for the hand.
-        with_pen = words.T @ words[:, pen] / count
+        # Among few writers all that differs follows the pen by chance, so they have less say.
+        varied = residuals + len(means) / (len(means) + 20) * means[writers]
+        with_pen = varied.T @ varied[:, pen] / count / max(varied[:, pen].std(), _LEAST_SPREAD)
         within += _PEN_VARIANCE * np.outer(with_pen, with_pen)
     variances, axes = np.linalg.eigh(within)
     whitening = axes / np.sqrt(variances)
