@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -18,9 +19,8 @@ def find_suspects(queries: Sequence[Query], levels: Sequence[float]) -> list[Sus
     own, rival = np.array([(one.score, one.rival_score) for one in queries]).T - levels
     bar = (np.median(own) + np.median(rival)) / 2
     scorings = Counter(query.page for query in queries)
-    doubts = Counter(
-        (queries[i].page, queries[i].rival) for i in np.flatnonzero((own < bar) & (bar < rival))
-    )
+    doubted = compress(queries, (own < bar) & (bar < rival))
+    doubts = Counter((query.page, query.rival) for query in doubted)
     suspects = [
         Suspect(page, writer, f"looks like the hand of {writer}")
         for (page, writer), count in doubts.items()
