@@ -128,25 +128,33 @@ void write_contrast(const Values& counts, const Values& other_counts, std::uint8
 }  // namespace
 
 std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& pose) {
+  // Quarters lie side by side: from the top, a single line would part into tall and short letters.
+  std::vector<int> order(borders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int border) { return borders.starts[border].column; });
+
   ShapeCounter counter(pose);
   std::array<Values, quarters> parts;
-  for (int part = 0, border = 0; part < quarters; ++part) {
+  auto next = order.begin();
+  std::int64_t done = 0;
+  for (int part = 0; part < quarters; ++part) {
     // A border belongs to the quarter that holds its middle.
-    const std::int64_t end = 2 * borders.offsets.back() * (part + 1) / quarters;
-    for (; border < borders.size(); ++border) {
-      if (borders.offsets[border] + borders.offsets[border + 1] > end) break;
-      counter.add(borders, border);
+    for (; next != order.end(); ++next) {
+      const std::int64_t length = borders.offsets[*next + 1] - borders.offsets[*next];
+      if (done + length / 2 > borders.offsets.back() * (part + 1) / quarters) break;
+      counter.add(borders, *next);
+      done += length;
     }
     parts[part] = counter.take();
   }
 
-  const Values upper = sum(parts[0], parts[1]), lower = sum(parts[2], parts[3]);
-  const Values page = rooted(sum(upper, lower));
+  const Values left = sum(parts[0], parts[1]), right = sum(parts[2], parts[3]);
+  const Values page = rooted(sum(left, right));
   std::vector<std::uint8_t> description(contour_description_size());
   std::ranges::transform(page, description.begin(),
                          [](float value) { return std::min(255.F, value / contour_unit + 0.5F); });
   std::uint8_t* contrasts = description.data() + contour_values;
-  write_contrast(upper, lower, contrasts);
+  write_contrast(left, right, contrasts);
   write_contrast(parts[0], parts[1], contrasts + contour_values / 2);
   write_contrast(parts[2], parts[3], contrasts + contour_values);
   return description;

@@ -60,9 +60,9 @@ class Population:
         cosines, _, signals = _measure(self._space, pair)
         score = float(cosines[0, 1])
         # With less writing than the reference pages have, one writer's scores shrink towards those
-        # of two: both the point of even odds and the weight of the evidence shrink with them.
+        # of two, and the point of even odds with them.
         shrink = min(math.sqrt(signals.prod()) / self._usual_signal, 1)
-        log_ratio = self._slope * shrink * (score - shrink * self._even_score) / math.log(10)
+        log_ratio = self._slope * (score - shrink * self._even_score) / math.log(10)
         return Comparison(
             score,
             float(np.clip(log_ratio, *self.bounds)),
@@ -74,15 +74,15 @@ class Population:
 
     def _held_out_scores(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors, float]:
         scores = np.full((len(pages), len(pages)), np.nan, np.float32)
-        halves, signals = np.empty((2, len(pages)), np.float32)
+        signals = np.empty(len(pages), np.float32)
         folds = np.random.default_rng(0).permutation(writers.max() + 1)[writers] % _FOLDS
         for fold in range(_FOLDS):
             out = np.flatnonzero(folds == fold)
             space = Space(pages[folds != fold], writers[folds != fold], _RIDGE)
-            scores[np.ix_(out, out)], halves[out], signals[out] = _measure(space, pages[out])
+            scores[np.ix_(out, out)], signals[out] = _measure(space, pages[out])
         pairs = np.triu(~np.isnan(scores), 1)
         alike = writers[:, None] == writers
-        same = halves if self._by_halves else scores[pairs & alike]
+        same = signals if self._by_halves else scores[pairs & alike]
         return same, scores[pairs & ~alike], float(np.median(signals))
 
 
@@ -96,16 +96,18 @@ def _reference_pages(writers: Indices) -> Indices:
     return known[sample_pages(writers[known], min(int(fair), _MOST_PAGES))]
 
 
-def _measure(space: Space, pages: Pages) -> tuple[Vectors, Vectors, Vectors]:
-    """Cosines between pages; between each page's halves; and each page's share that is no noise."""
-    count = len(pages)
-    rows = np.concatenate([pages.summaries - space.centre, pages.contrasts[:, 0]])
-    products = space.filters(rows) @ rows.T
-    squares, noise = np.split(np.maximum(products.diagonal(), 1e-9), 2)
-    cosines = products[:count, :count] / np.sqrt(np.outer(squares, squares))
-    # The halves are the page plus and minus its first contrast.
-    lengths = np.sqrt(np.maximum((squares + noise) ** 2 - 4 * products.diagonal(count) ** 2, 1e-18))
-    return cosines, (squares - noise) / lengths, np.clip(1 - noise / squares, 0.1, 1)
+def _measure(space: Space, pages: Pages) -> tuple[Vectors, Vectors]:
+    """The cosines between pages, and each page's share that is no noise.
+
+    That share, found from the page's halves, is the cosine to expect with another such page of
+    the same sitting.
+    """
+    centred = pages.summaries - space.centre
+    products = space.filters(centred) @ centred.T
+    squares = np.maximum(products.diagonal(), 1e-9)
+    noise = space.squared_lengths(pages.contrasts[:, 0])
+    cosines = products / np.sqrt(np.outer(squares, squares))
+    return cosines, np.clip(1 - noise / squares, 0.1, 1)
 
 
 def _fit_logistic(same: Vectors, different: Vectors) -> tuple[float, float]:

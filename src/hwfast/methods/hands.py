@@ -22,7 +22,7 @@ from hwfast.methods.samples import (
 )
 from hwfast.methods.space import MOST_FITTED_PAGES, Projection, Space, unit
 
-_RIDGE = 0.03
+_RIDGE = 0.04
 
 
 def fit_hands(method: Method, descriptions: Sequence[Description], writers: Indices) -> Model:
