@@ -76,7 +76,8 @@ class Evaluation:
     def match_curve(self) -> NDArray[np.float64]:
         """Item n - 1 is the share of queries whose writer is among the first n."""
         ranks = [query.rank - 1 for query in self.queries]
-        return np.bincount(ranks, minlength=len(self.writers)).cumsum(dtype=np.float64) / len(ranks)
+        found: NDArray[np.intp] = np.bincount(ranks, minlength=len(self.writers)).cumsum()
+        return found / len(ranks)
 
     @property
     def top1(self) -> float:
