@@ -6,16 +6,12 @@ FOLDER holds <writer>/<scans>, and is $HWFAST_DATA/iam by default. Of each write
 or more, three are fitted and the fourth is identified.
 """
 
-import os
-from pathlib import Path
 
-import click
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.identify import race
-from benchmarks.papers.folds import FOLDS, four_pages_each
+from benchmarks.method_races import run_races
+from benchmarks.papers.folds import FOLDS
 from benchmarks.rivals import fragments as rival
 from benchmarks.rivals.hinge import read
 from hwfast import Page, WriterIdentifier
@@ -69,23 +65,18 @@ def time_identifying(files, writers, form):
     report(form, "s", seconds, 3, f"  right: {right[0]} and {right[1]} of {len(queries)}")
 
 
-@click.command(help=__doc__)
-@click.argument("folder", default=Path(os.environ.get("HWFAST_DATA", ""), "iam"))
-@click.option("--only", type=click.Choice(["describe", "identify"]))
-def main(folder, only):
-    files, writers = four_pages_each(folder)
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        if only != "identify":
-            pages = [read(file) for file in files[::FOLDS]]
-            print(f"Describing a decoded page, mean of {len(pages)}")
-            for form in FORMS:
-                time_describing(pages, form)
-        if only != "describe":
-            print(f"Fitting and identifying, from {len(files)} files")
-            for form in FORMS:
-                time_identifying(files, writers, form)
+def describe(files):
+    pages = [read(file) for file in files[::FOLDS]]
+    print(f"Describing a decoded page, mean of {len(pages)}")
+    for form in FORMS:
+        time_describing(pages, form)
+
+
+def identify(files, writers):
+    print(f"Fitting and identifying, from {len(files)} files")
+    for form in FORMS:
+        time_identifying(files, writers, form)
 
 
 if __name__ == "__main__":
-    main()
+    run_races(__doc__, describe=describe, identify=identify)
