@@ -36,10 +36,10 @@ def verdict(ratio, target):
 
 @click.command(help=__doc__)
 @piles.folder_argument
-@click.option("--pages", type=click.IntRange(min=2), default=1000, show_default=True)
+@click.option("--pages", type=click.IntRange(min=2), default=2000, show_default=True)
 @click.option("--jobs", type=click.IntRange(min=2), default=2, show_default=True)
 @click.option("--form", "forms", type=click.Choice(FORMS), multiple=True, default=FORMS)
-@click.option("--rounds", type=click.IntRange(min=1), default=3, show_default=True)
+@click.option("--rounds", type=click.IntRange(min=1), default=2, show_default=True)
 def main(folder, pages, jobs, forms, rounds):
     with tempfile.TemporaryDirectory() as scratch:
         scans = piles.enrol_first_pages(folder, gallery := Path(scratch, "known.db"))

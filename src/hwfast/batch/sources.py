@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from hwfast.batch.digests import file_digest, pixel_digest
 from hwfast.batch.outcomes import Source
+from hwfast.lazy import lazy_property
 from hwfast.page import Page
 from hwfast.scans import LabelledScan, ReadOptions, Scan, to_grey
 from hwfast.scans.finding import walk
@@ -37,7 +37,7 @@ class Content:
         self.file = source if isinstance(source, str) else source.file
         self.source = str(Path(source).absolute()) if isinstance(source, str) else source
 
-    @cached_property
+    @lazy_property
     def digest(self) -> str:
         """Empty for a file that cannot be read, which its task then reports."""
         if not isinstance(self.source, str):

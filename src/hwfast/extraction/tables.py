@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.batch import Described, Failed, Sources, describe_pages
+from hwfast.lazy import lazy_property
 from hwfast.methods import DEFAULT_METHOD, make_method
 from hwfast.methods.base import Method
 from hwfast.page import Page
@@ -61,7 +61,7 @@ class Extractor(ABC):
         """A view of the rows in which each named measure is a field of its own."""
         return rows.view(self._named_type) if self.measure_names else rows
 
-    @cached_property
+    @lazy_property
     def _named_type(self) -> np.dtype[np.void]:
         places = [(name, "i4") for name in self.places]
         return np.dtype(places + [(name, "f4") for name in self.measure_names])
