@@ -178,7 +178,10 @@ std::vector<int> Ridges::nearest_by_cell() const {
 
 Ridges trace_ridges(const LevelInk& ink) {
   Ridges ridges{};
-  ridges.band_height = std::max(1.F, ink.letter_height / bands_per_letter);
+  // Specks strewn over a vast sheet must not make the picture far larger than the ink.
+  const float most_cells = 1e6F + 4.F * ink.dashes.size();
+  const float least_height = std::sqrt(ink.width * ink.height / (bands_per_strip * most_cells));
+  ridges.band_height = std::max({1.F, least_height, ink.letter_height / bands_per_letter});
   ridges.strip_width = ridges.band_height * bands_per_strip;
   ridges.strips = static_cast<int>(ink.width / ridges.strip_width) + 1;
   ridges.bands = static_cast<int>(ink.height / ridges.band_height) + 1;

@@ -5,7 +5,6 @@
 #include "handwriting/skeleton_nodes.hpp"
 #include "handwriting/stroke_measures.hpp"
 #include "kernels/corners.hpp"
-#include "kernels/distance.hpp"
 #include "kernels/morphology.hpp"
 #include "kernels/thinning.hpp"
 
@@ -49,13 +48,13 @@ struct AxisTotals {
   std::int32_t greatest = 0;
 };
 
-AxisTotals total_medial_axis(const Bitmap& ink) {
-  std::vector<std::int32_t> axis(static_cast<std::size_t>(ink.height()) * ink.width());
-  medial_axis(ink, Metric::chessboard, {axis.data(), ink.height(), ink.width(), ink.width()});
+// The chessboard medial axis at depth k is what k - 1 erosions leave and no deeper pixel touches.
+// Strokes are a few erosions deep, so this is quicker than painting every pixel's distance.
+AxisTotals total_medial_axis(Bitmap layer) {
   AxisTotals totals;
-  for (const std::int32_t depth : axis) {
-    totals.sum += depth;
-    totals.greatest = std::max(totals.greatest, depth);
+  for (std::int64_t left = count_ink(layer); left > 0; left = count_ink(layer)) {
+    layer = erode(layer, 3, 3);
+    totals.sum += ++totals.greatest * (left - count_ink(dilate(layer, 3, 3)));
   }
   return totals;
 }

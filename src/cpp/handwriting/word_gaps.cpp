@@ -49,15 +49,17 @@ float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
   constexpr int one_in = 5;
   const float reach = page.letter_height, per_bin = 1 / page.pen_width;
   std::array<std::int64_t, slants.size()> stacked{};
+  // A very long line wraps round, which only adds a little noise.
+  constexpr int bins = 1024;
   std::vector<std::array<int, slants.size()>> columns;
   for (const LineInk& line : lines) {
-    columns.assign(static_cast<int>((page.width + 4 * reach) * per_bin) + 1, {});
+    columns.assign(bins, {});
     for (int i = 0; i < std::ssize(line.dashes); i += one_in) {
       const Dash& dash = line.dashes[i];
       if (std::abs(dash.down) > reach) continue;
       const float along = (dash.along + 2 * reach) * per_bin, down = dash.down * per_bin;
       for (int k = 0; k < std::ssize(slants); ++k) {
-        stacked[k] += columns[static_cast<int>(along + slants[k] * down)][k]++;
+        stacked[k] += columns[static_cast<int>(along + slants[k] * down) & (bins - 1)][k]++;
       }
     }
   }
