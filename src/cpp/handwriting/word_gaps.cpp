@@ -205,12 +205,14 @@ int word_near(std::span<const Extent> spans, float along, float reach) {
   return nearest;
 }
 
-// A thin upright stroke that is too tall for a letter, or far from all others, is a scrap of a
-// margin or a frame. Shearing has leant it against the slant.
-bool is_upright_rule(Extent along, Extent down, bool is_remote, const Hand& hand) {
-  const float width = along.size() - std::abs(hand.slant) * down.size();
-  return 4 * width < down.size() &&
-         (is_remote || down.size() > tallest_stroke * hand.letter_height);
+// Whether a group of components is more than punctuation or a scrap of a margin.
+bool is_word(Extent along, Extent down, int dashes, bool is_remote, const Hand& hand) {
+  // An upright rule has been sheared against the slant.
+  const bool is_thin = 4 * (along.size() - std::abs(hand.slant) * down.size()) < down.size();
+  if (is_thin && (is_remote || down.size() > tallest_stroke * hand.letter_height)) return false;
+  // A small "a" is hardly longer than a comma, but has strokes side by side.
+  const bool side_by_side = dashes > 1.4F * down.size();
+  return dashes >= (side_by_side ? least_word / 2 : least_word) * hand.letter_height;
 }
 
 LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
@@ -232,13 +234,12 @@ LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
     };
     const bool is_remote =
         members.size() < letters.size() && is_wide(first - 1) && is_wide(last_letter[first]);
-    if (dashes < least_word * hand.letter_height || is_upright_rule(span, down, is_remote, hand))
-      continue;
+    if (!is_word(span, down, dashes, is_remote, hand)) continue;
     for (const int i : members) word_of[i] = static_cast<int>(spans.size());
     spans.push_back(span);
   }
   for (int i = 0; i < std::ssize(pieces); ++i) {
-    const bool is_speck = 5 * pieces[i].area < hand.pen_width * hand.pen_width;
+    const bool is_speck = 2 * pieces[i].area < hand.pen_width * hand.pen_width;
     const bool is_far = std::abs(pieces[i].down.middle()) > furthest_mark * hand.letter_height;
     if (word_of[i] < 0 && !is_speck && !is_far)
       word_of[i] = word_near(spans, pieces[i].along.middle(), word_gap);
