@@ -2,38 +2,45 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BUILD := build/python
-CPP := $(shell find src/cpp -type f)
+CPP := $(shell find src -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint sanitize bench clean
 
 demo: .venv/installed
-	hwfast demo
+	$(BIN)/hwfast demo
 
 test: .venv/extra-test
-	pytest
-
-bench: .venv/extra-bench
-	pytest benchmarks
+	$(BIN)/pytest
 
 lint: .venv/extra-lint .venv/extra-test
-	ruff check .
-	ruff format --check .
-	mypy
-	clang-format --dry-run --Werror $(CPP)
-	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) clang-tidy --quiet -p $(BUILD)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml hwfast._core
+	$(BIN)/clang-format --dry-run --Werror $(CPP) $(wildcard examples/*.c fuzz/*.cpp)
+	printf '%s\n' $(filter %.cpp,$(CPP)) | \
+	  xargs -n 1 -P $$(getconf _NPROCESSORS_ONLN) $(BIN)/clang-tidy --quiet -p $(BUILD)
+
+sanitize: .venv/extra-test
+	bash tools/sanitize
+
+bench: .venv/extra-bench
+	$(BIN)/pytest benchmarks --benchmark-json build/kernels.json
+	$(BIN)/python -m benchmarks.table build/kernels.json
 
 clean:
 	rm -rf .venv build
 
-INSTALL = $(BIN)/pip install --quiet --no-build-isolation --config-settings build-dir=$(BUILD) --editable
+INSTALL = $(BIN)/pip install --quiet --no-build-isolation \
+  --config-settings build-dir=$(BUILD) --editable
 
 .venv/tools:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet scikit-build-core pybind11 cmake ninja
 	touch $@
 
-.venv/installed: .venv/tools pyproject.toml CMakeLists.txt $(CPP)
+.venv/installed: .venv/tools pyproject.toml CMakeLists.txt $(wildcard cmake/*) $(CPP)
 	$(INSTALL) .
 	touch $@
 

@@ -9,12 +9,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hwfast.errors import HwfastError as HwfastError
     from hwfast.estimator import WriterIdentifier as WriterIdentifier
+    from hwfast.evaluation import evaluate as evaluate
+    from hwfast.extraction import extract as extract
+    from hwfast.extraction.transformer import PageDescriptors as PageDescriptors
     from hwfast.gallery import Gallery as Gallery
+    from hwfast.gallery import cluster as cluster
+    from hwfast.include import get_include as get_include
     from hwfast.kernels import Bitmap as Bitmap
     from hwfast.lvq import LVQ as LVQ
     from hwfast.page import Page as Page
     from hwfast.page import read_page as read_page
     from hwfast.page import read_pages as read_pages
+    from hwfast.report import write_report as write_report
+    from hwfast.scans import ReadOptions as ReadOptions
 
 __version__ = "0.1.0"
 
@@ -24,9 +31,16 @@ _HOMES = {
     "HwfastError": "errors",
     "LVQ": "lvq",
     "Page": "page",
+    "PageDescriptors": "extraction.transformer",
+    "ReadOptions": "scans",
     "WriterIdentifier": "estimator",
+    "cluster": "gallery",
+    "evaluate": "evaluation",
+    "extract": "extraction",
+    "get_include": "include",
     "read_page": "page",
     "read_pages": "page",
+    "write_report": "report",
 }
 __all__ = [*_HOMES, "kernels"]
 

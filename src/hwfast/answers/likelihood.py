@@ -57,7 +57,7 @@ class Population:
 
     def compare(self, first: Description, second: Description) -> Comparison:
         pair = Pages.of(self._method, [first, second])
-        cosines, _, signals = _measure(self._space, pair)
+        cosines, signals = _measure(self._space, pair)
         score = float(cosines[0, 1])
         # With less writing than the reference pages have, one writer's scores shrink towards those
         # of two, and the point of even odds with them.

@@ -1,0 +1,51 @@
+"""The contour descriptor in plain NumPy, for borders at a given pose."""
+
+from itertools import product
+
+import numpy as np
+
+SHAPES = (2, 5, 0.12), (5, 6, 0.25)  # reach, turn bins, gentle turn
+DIRECTIONS = 12
+
+
+def outline(border, slope, scale):
+    """Evenly spaced, smoothed points, as column + i row on the level page at scale 1."""
+    pixels = border.points[:, 1] + 1j * border.points[:, 0]
+    pixels = np.append(pixels[: len(border.codes)], pixels[0])
+    along = np.append(0, np.cumsum(np.where(border.codes % 2, 1372, 971) / 1024))
+    count = int(along[-1] / (2.5 * scale) + 0.5)
+    points = np.interp(np.linspace(0, along[-1], count, endpoint=False), along, pixels)
+    points *= np.exp(-1j * np.arctan(slope)) / scale
+    return (np.roll(points, 1) + 2 * points + np.roll(points, -1)) / 4
+
+
+def count_shapes(points, reach, bins, gentle):
+    counts = np.zeros((DIRECTIONS + 1, *[bins + 1] * 3))
+    directions = np.angle(np.roll(points, -reach) - points) / (2 * np.pi) % 1
+    turns = (np.roll(directions, -reach) - directions + 0.5) % 1 - 0.5
+    turns = (0.5 + turns / (abs(turns) + gentle) * (0.5 + gentle)) * (bins - 1)
+    places = np.array(
+        [
+            np.roll(directions, -2 * reach) * DIRECTIONS,
+            *(np.roll(turns, -i * reach) for i in range(3)),
+        ]
+    )
+    cells = np.minimum(places.astype(int), np.array(counts.shape)[:, None] - 2)
+    for corner in product((0, 1), repeat=4):
+        corners = cells + np.array(corner)[:, None]
+        np.add.at(counts, tuple(corners), (1 - abs(places - corners)).prod(axis=0))
+    counts[0] += counts[-1]
+    return counts[:-1, :-1, :-1, :-1].ravel()
+
+
+def summary(borders, slope, scale):
+    outlines = [outline(border, slope, scale) for border in borders if len(border.codes)]
+    blocks = [
+        sum(
+            count_shapes(points, *shape)
+            for points in outlines
+            if len(points) >= max(5, 2 * shape[0])
+        )
+        for shape in SHAPES
+    ]
+    return np.sqrt(np.concatenate([block / block.mean() for block in blocks]) + 0.5)
