@@ -6,7 +6,7 @@ from hwfast.errors import GalleryError
 from hwfast.methods import hands
 
 WRITERS = range(24)
-STRANGERS = range(24, 44)
+STRANGERS = range(24, 84)
 
 
 def fit(method, page, writers=WRITERS, pages=(1,)):
@@ -24,7 +24,7 @@ def test_writers_are_named_and_strangers_refused(fitted, page):
     assert [ranking.writers[0] for ranking in own] == list(WRITERS)
     assert sum(ranking.accepted for ranking in own) >= 22
     others = fitted.rank([page(writer, 1) for writer in STRANGERS], top=3)
-    assert sum(ranking.accepted for ranking in others) <= 1
+    assert sum(ranking.accepted for ranking in others) <= 3
     assert all(len(ranking.writers) == 3 and ranking.undecided is None for ranking in others)
 
 
@@ -32,8 +32,8 @@ def test_a_higher_rate_accepts_more_strangers(fitted, page):
     strangers = [page(writer, 1) for writer in STRANGERS]
     counts = [sum(r.accepted for r in fitted.rank(strangers, 1, p)) for p in (0.001, 0.5, 0.99)]
     assert counts[0] == 0
-    assert 4 <= counts[1] <= 16
-    assert counts[2] >= 18
+    assert 15 <= counts[1] <= 45
+    assert counts[2] >= 54
 
 
 def test_claims(fitted, page):

@@ -93,15 +93,16 @@ class StrokeHeights {
 
 // The slope along which the sampled points pile up into the sharpest bands.
 float find_slope(std::span<const Point> points, float size) {
-  const auto [leftmost, rightmost] = std::ranges::minmax(points, {}, &Point::column);
-  const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::row);
-  const float width = rightmost.column - leftmost.column + 1.F;
+  const auto columns = std::ranges::minmax(points, {}, &Point::column);
+  const auto rows = std::ranges::minmax(points, {}, &Point::row);
+  const int left = columns.min.column, top = rows.min.row;
+  const float width = columns.max.column - left + 1.F;
   const float bands_a_row = 3 / size, spare = steepest_slope * width * 2;
-  std::vector<float> bands((bottom.row - top.row + 2 * spare) * bands_a_row + 3);
+  std::vector<float> bands((rows.max.row - top + 2 * spare) * bands_a_row + 3);
   const auto sharpness = [&](float slope) {
     std::ranges::fill(bands, 0);
     for (const Point point : points) {
-      const float row = point.row - top.row + spare - slope * (point.column - leftmost.column);
+      const float row = point.row - top + spare - slope * (point.column - left);
       const int band = static_cast<int>(row * bands_a_row);
       const float share = row * bands_a_row - band;
       bands[band] += 1 - share;
