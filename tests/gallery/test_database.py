@@ -140,7 +140,7 @@ def test_a_description_of_the_wrong_shape_is_refused(enrolled, world):
     with closing(sqlite3.connect(enrolled)) as sql, sql:
         sql.execute("DELETE FROM model")
         sql.execute("REPLACE INTO descriptions VALUES (3, ?, ?, ?, ?)", pack(np.zeros((2, 3))))
-    with pytest.raises(GalleryError, match="cannot be used"):
+    with pytest.raises(GalleryError, match="it is damaged"):
         use_fully(enrolled, world.queries[0])
 
 

@@ -62,7 +62,8 @@ class Answerer:
                 self._use(Snapshot(self._database, self._method))
             except (LookupError, TypeError, ValueError) as error:
                 # Arguments have been checked, and checksums do not stop a forged file.
-                raise self._database.error(f"holds data that cannot be used: {error}") from error
+                cause = f"gave no answer: either it is damaged or hwfast has a fault ({error!r})"
+                raise self._database.error(cause) from error
 
     def in_blocks(
         self,
