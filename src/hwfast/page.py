@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from hwfast._core.layout import count_lines_by_column, find_layout
 from hwfast._core.page import Handwriting
 from hwfast.errors import BlankPageError
+from hwfast.lazy import lazy_property
 from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Page:
             cause = "too little writing to judge" if some else "blank page: no handwriting found"
             raise BlankPageError(cause, self.file, self.number)
 
-    @cached_property
+    @lazy_property
     def ink(self) -> NDArray[np.bool_]:
         """True where there is handwriting, in an array of the scan's shape."""
         ink = np.asarray(self.handwriting.ink)
@@ -66,12 +66,12 @@ class Page:
         whole[top : top + ink.shape[0], left : left + ink.shape[1]] = ink
         return whole
 
-    @cached_property
+    @lazy_property
     def lines(self) -> NDArray[np.int32]:
         """One (top, left, bottom, right) row for each line of writing, from the top."""
         return self._layout[0] + np.array(2 * self.origin, np.int32)
 
-    @cached_property
+    @lazy_property
     def words(self) -> NDArray[np.int32]:
         """One (top, left, bottom, right) row for each word, line by line."""
         return self._layout[1] + np.array(2 * self.origin, np.int32)
@@ -85,7 +85,7 @@ class Page:
         """Dey's count of the lines: the most that one column crosses. `len(lines)` is better."""
         return count_lines_by_column(self.handwriting.ink)
 
-    @cached_property
+    @lazy_property
     def _layout(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
         return find_layout(self.handwriting)
 

@@ -14,6 +14,10 @@ def greys(folder, step=1):
     return ((file, read_scan(file).grey) for file in find_scans([folder])[::step])
 
 
+def written_lines(form):
+    return json.loads(Path(form).with_suffix(".json").read_text())["lines"]
+
+
 @pytest.mark.parametrize(("folder", "step"), [("iam", 4), ("arabic", 2), ("iam/155", 1)])
 def test_clean_pages_come_out_all_but_unchanged(real_data, folder, step):
     # Writer 155 writes along a ruler.
@@ -42,10 +46,15 @@ def test_jpeg_changes_little(real_data, tmp_path):
 def test_forms_keep_their_handwritten_lines_and_nothing_else(real_data):
     for file, grey in greys(real_data / "iam-forms", 2):
         written = np.zeros(grey.shape, bool)
-        for top, left, bottom, right in json.loads(Path(file).with_suffix(".json").read_text())[
-            "lines"
-        ]:
+        for top, left, bottom, right in written_lines(file):
             written[top:bottom, left:right] = True
         ink = cleaned(grey)
         assert astray(ink, written, slack=15) < 0.01, file
         assert astray(written & (grey < 128), ink) < 0.005, file
+
+
+def test_a_form_that_nobody_filled_in_is_blank(real_data):
+    for file, grey in greys(real_data / "iam-forms", 3):
+        lines = np.array(written_lines(file))
+        unfilled = np.delete(grey, np.s_[lines[:, 0].min() - 15 : lines[:, 2].max() + 15], axis=0)
+        assert Page(unfilled).is_blank, file

@@ -19,6 +19,13 @@ struct Mark : Component {
   float mean_run() const { return static_cast<float>(area) / runs; }
 };
 
+constexpr int window_width = 56;
+
+// The pixels of a row from `begin` up to `end`, or the first `window_width` of them.
+inline Word window(const Bitmap& ink, int y, int begin, int end) {
+  return bits_at(ink.row(y), begin) & ((Word{1} << std::min(end - begin, window_width)) - 1);
+}
+
 // A region of the page made of boxes, kept at a coarse grain.
 class Zone {
  public:

@@ -26,12 +26,10 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
                  std::min(a.box.bottom, b.box.bottom - down),
                  std::min(a.box.right, b.box.right - right)};
   std::int64_t shared = 0;
-  constexpr int chunk = 56;
-  for (int x = both.left; x < both.right; x += chunk) {
-    const Word inside = (Word{1} << std::min(chunk, both.right - x)) - 1;
+  for (int x = both.left; x < both.right; x += window_width) {
     for (int y = both.top; y < both.bottom; ++y) {
       shared +=
-          std::popcount(bits_at(ink.row(y), x) & bits_at(ink.row(y + down), x + right) & inside);
+          std::popcount(window(ink, y, x, both.right) & bits_at(ink.row(y + down), x + right));
     }
   }
   const auto differing = static_cast<float>(a.area + b.area - 2 * shared);
@@ -43,8 +41,9 @@ void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
   for (Glyph& glyph : glyphs) {
     // Any two plain strokes are alike, and a whole word is no letter.
     const int height = glyph.box.height();
-    if (4 * glyph.mark->runs >= 5 * height && glyph.box.width() <= 2 * height)
+    if (4 * glyph.mark->runs >= 5 * height && glyph.box.width() <= 2 * height) {
       shapely.push_back(&glyph);
+    }
   }
   std::ranges::sort(shapely, {}, [](const Glyph* one) { return std::pair(one->mark->area, one); });
   constexpr int most_tried = 48;
@@ -73,7 +72,7 @@ bool lies_after(Box last, Box next) {
 bool is_too_small_for(const Row& row, Box box) {
   const auto last_two = std::span(row).last(std::min<std::size_t>(2, row.size()));
   const int height = std::min(last_two.front()->box.height(), last_two.back()->box.height());
-  return 20 * box.height() < 11 * height;
+  return 20 * box.height() < 11 * height && box.left - row.back()->box.right < 2 * box.height();
 }
 
 // `glyphs` are in order from the left.
@@ -89,8 +88,7 @@ std::vector<Row> link_rows(std::span<const Glyph> glyphs, int height) {
     }
     if (chosen == std::ssize(rows)) {
       rows.emplace_back();
-    } else if (is_too_small_for(rows[chosen], box) &&
-               box.left - rows[chosen].back()->box.right < box.height() * 2) {
+    } else if (is_too_small_for(rows[chosen], box)) {
       continue;
     }
     rows[chosen].push_back(&glyph);

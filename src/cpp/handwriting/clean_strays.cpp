@@ -34,10 +34,8 @@ std::vector<Mark> measure_marks(const LabelledRuns& labelled) {
 
 void note_firm_marks(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm) {
   for_each_run(labelled, [&](int y, Run run, int mark) {
-    bool& is_firm = marks[mark].is_firm;
     // The start of a long run will do: its mark has other runs.
-    const Word inside = (Word{1} << std::min(run.length(), 56)) - 1;
-    is_firm |= (bits_at(firm.row(y), run.begin) & inside) != 0;
+    marks[mark].is_firm |= window(firm, y, run.begin, run.end) != 0;
   });
 }
 
@@ -66,8 +64,9 @@ void drop_borders(std::span<Mark> marks, const LabelledRuns& labelled, int width
 void drop_creases(std::span<Mark> marks, int height) {
   for (Mark& mark : marks) {
     const int length = mark.box.height();
-    if (length >= std::max(300, height / 4) && length >= 12 * mark.box.width())
+    if (length >= std::max(300, height / 4) && length >= 12 * mark.box.width()) {
       mark.is_kept = false;
+    }
   }
 }
 
@@ -109,8 +108,7 @@ struct Hand {
   }
 
   bool is_blot(const Mark& mark) const {
-    const auto rows = static_cast<float>(mark.box.height()),
-               columns = static_cast<float>(mark.box.width());
+    const int rows = mark.box.height(), columns = mark.box.width();
     const bool is_thick = mark.mean_run() >= 4 * run && mark.area >= 4 * run * columns;
     const bool is_dense = std::min(rows, columns) >= 3 * run && mark.extent() >= 2 * height &&
                           mark.area >= 0.7F * rows * columns;

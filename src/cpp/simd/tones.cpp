@@ -29,17 +29,6 @@ U8s half(U8s values) { return halfway(values, U8s{}); }
 
 U8s depth_below(U8s paper, U8s pixels) { return paper - lesser(paper, pixels); }
 
-// The pixels from (y, x) on, with the image's edge repeated beyond it.
-inline U8s pixels_at(const GreyView& grey, int y, int x) {
-  const std::uint8_t* row = grey.pixels + within(y, grey.height) * grey.stride;
-  if (x >= 0 && x + vector_bytes <= grey.width) [[likely]] {
-    return load<U8s>(row + x);
-  }
-  std::uint8_t pixels[vector_bytes];
-  for (int i = 0; i < vector_bytes; ++i) pixels[i] = row[within(x + i, grey.width)];
-  return load<U8s>(pixels);
-}
-
 bool pack_two_tones(const std::uint8_t* pixels, int width, std::uint8_t ink, std::uint8_t paper,
                     std::uint64_t* words) {
   I8s known = ~I8s{};
@@ -70,11 +59,11 @@ void measure_cells(GreyView grey, int top, std::uint8_t flip, std::uint8_t* mean
   const auto shifted = [](I16s values, int bits) {
     return reinterpret_cast<I16s>(reinterpret_cast<U64s>(values) >> bits);
   };
-  for (int x = 0; x < grey.width; x += vector_bytes) {
+  const auto measure = [&](auto pixels_in_row) {
     I16s sum{}, least = I16s{} + INT16_MAX;
-    for (int y = top; y < top + cell_side; y += 2) {
-      const auto pairs = reinterpret_cast<U16s>(
-          halfway(pixels_at(grey, y, x) ^ flip, pixels_at(grey, y + 1, x) ^ flip));
+    for (int y = 0; y < cell_side; y += 2) {
+      const auto pairs =
+          reinterpret_cast<U16s>(halfway(pixels_in_row(y) ^ flip, pixels_in_row(y + 1) ^ flip));
       const auto blocks = reinterpret_cast<I16s>((pairs & 255) + (pairs >> 8));
       sum += blocks;
       least = lesser(least, blocks);
@@ -89,7 +78,26 @@ void measure_cells(GreyView grey, int top, std::uint8_t flip, std::uint8_t* mean
       *means++ = sum[4 * cell];
       *darkest++ = least[4 * cell];
     }
+  };
+  const std::uint8_t* rows[cell_side];
+  for (int y = 0; y < cell_side; ++y)
+    rows[y] = grey.pixels + within(top + y, grey.height) * grey.stride;
+  const std::ptrdiff_t to_next_band =
+      top + 2 * cell_side <= grey.height ? cell_side * grey.stride : 0;
+  int x = 0;
+  for (; x + vector_bytes <= grey.width; x += vector_bytes) {
+    measure([&](int y) {
+      __builtin_prefetch(rows[y] + x + to_next_band);
+      return load<U8s>(rows[y] + x);
+    });
   }
+  if (x == grey.width) return;
+  measure([&](int y) {
+    std::uint8_t padded[vector_bytes];
+    std::memset(padded, rows[y][grey.width - 1], vector_bytes);
+    std::memcpy(padded, rows[y] + x, grey.width - x);
+    return load<U8s>(padded);
+  });
 }
 
 // A tile with the pixels round it. Each row has spare bytes for loads that are shifted sideways.
@@ -209,7 +217,7 @@ void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t
         const U8s depth = depth_below(paper, load<U8s>(patch.at(y, x)));
         // Where a hairline joins a heavy stroke, the core nearby is not its own.
         const U8s flanks = depth_below(paper, lightest_flanks(patch.at(y, x), reach));
-        const I8s is_hairline = (depth > faint) & (flanks < half(depth));
+        const I8s is_hairline = (depth - (depth >> 3) > faint) & (flanks < half(depth));
         const I8s is_ink = is_hairline | ((depth >= half(lesser(core, full))) & (core > faint));
         store_bits(ink[y], x, is_ink);
         store_bits(firm[y], x, is_ink & (depth > sure));
