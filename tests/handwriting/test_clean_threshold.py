@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from hwfast import _core
 from tests.handwriting.sheets import (
@@ -136,3 +137,12 @@ def test_every_size_gives_one_result_at_every_level(height, width, noise, is_neg
     assert found.shape == (height, width)
     if noise == 0:
         assert not (found & ink).any() or not (found & ~ink).any()
+
+
+def test_dirt_is_no_writing_and_hides_none():
+    words = np.pad(writing(lines=1, words=2), ((0, 1200), (0, 0)))
+    stains = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=words.shape), 2)
+    stains[:900] = 0
+    paper = 240 - (90 * stains).clip(0)
+    assert not cleaned(scan(np.zeros_like(words), paper=paper)).any()
+    assert_same_writing(cleaned(scan(words, 130, paper, blur=0.7)), words, 0.02)

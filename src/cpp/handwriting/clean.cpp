@@ -12,26 +12,34 @@ namespace {
 
 using namespace cleaning;
 
-CleanedPage keep_handwriting(Bitmap marks, const Bitmap& firm) {
-  CleanedPage page{std::move(marks), Bitmap()};
-  page.removed = erase_rules(page.ink, firm);
-  erase_strays(page.ink, firm, page.removed);
+// Takes `marks.all`.
+CleanedPage keep_handwriting(Thresholded& marks) {
+  CleanedPage page{std::move(marks.all), Bitmap()};
+  page.removed = erase_rules(page.ink, marks.firm);
+  erase_strays(page.ink, marks.firm, marks.is_pale, page.removed);
   return page;
 }
 
 CleanedPage clean_grey(GreyView grey, bool light_ink) {
   const int pen = measure_pen(grey, light_ink);
   const Paper paper(grey, light_ink, pen);
-  const float darkness = paper.pen_darkness();
+  const float darkness = paper.pen_darkness(least_darkness);
   if (darkness == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
   Thresholded marks = threshold(grey, paper, pen, darkness);
-  CleanedPage page = keep_handwriting(std::move(marks.all), marks.firm);
+  CleanedPage page = keep_handwriting(marks);
 
   // Black print, rules or borders may have passed for the pen, beside which pencil is too faint.
-  const float writing_darkness = paper.pen_darkness(marks.firm, page.removed);
-  if (writing_darkness == 0 || writing_darkness > 0.7F * darkness) return page;
-  marks = threshold(grey, paper, pen, writing_darkness);
-  return keep_handwriting(std::move(marks.all), marks.firm);
+  // Or much dirt may have, beside a few words.
+  float other_darkness = paper.pen_darkness(least_darkness, marks.firm, page.removed);
+  if (marks.is_pale && count_ink(page.ink) == 0) {
+    other_darkness = paper.pen_darkness(pale_darkness);
+  } else if (other_darkness > 0.7F * darkness) {
+    return page;
+  }
+  if (other_darkness == 0) return page;
+  marks = threshold(grey, paper, pen, other_darkness);
+  CleanedPage other = keep_handwriting(marks);
+  return std::move(count_ink(other.ink) > 0 ? other : page);
 }
 
 }  // namespace
@@ -39,8 +47,9 @@ CleanedPage clean_grey(GreyView grey, bool light_ink) {
 CleanedPage clean(GreyView grey) {
   if (grey.height == 0 || grey.width == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
   const bool light_ink = has_light_ink(grey);
-  if (auto marks = split_two_tones(grey, light_ink)) {
-    return keep_handwriting(std::move(*marks), Bitmap());
+  if (auto ink = split_two_tones(grey, light_ink)) {
+    Thresholded marks{std::move(*ink)};
+    return keep_handwriting(marks);
   }
   return clean_grey(grey, light_ink);
 }

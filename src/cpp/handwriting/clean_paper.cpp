@@ -105,7 +105,7 @@ float Paper::depth_of(float darkness, int level) {
   return darkness * std::max(level, dimmest);
 }
 
-float Paper::pen_darkness(const Bitmap& firm, const Bitmap& removed) const {
+float Paper::pen_darkness(float least, const Bitmap& firm, const Bitmap& removed) const {
   std::array<float, 256> darkness_per_depth;
   for (int paper = 0; paper < 256; ++paper) darkness_per_depth[paper] = 255 / depth_of(1, paper);
   const CellGrid skipped = cells_near_both(removed, firm);
@@ -120,7 +120,7 @@ float Paper::pen_darkness(const Bitmap& firm, const Bitmap& removed) const {
   }
   // Dark cells weigh more, so that stains, show-through and the flanks of strokes do not decide.
   for (int darkness = 0; darkness < 256; ++darkness) {
-    weights[darkness] *= darkness < least_darkness * 255 ? 0 : darkness * darkness;
+    weights[darkness] *= darkness < least * 255 ? 0 : darkness * darkness;
   }
   return quantile(weights, 0.5) / 255.F;
 }

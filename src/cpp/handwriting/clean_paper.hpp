@@ -32,9 +32,10 @@ struct Paper {
   // Noise and the paper's texture reach no deeper.
   float noise_depth() const { return 3.F * grain + 4; }
 
-  // The usual darkness of a stroke's core; 0 if there are no marks. Pixels that are both `firm` and
-  // `removed` have no say, nor have those next to them.
-  float pen_darkness(const Bitmap& firm = Bitmap(), const Bitmap& removed = Bitmap()) const;
+  // The usual darkness of the cores of marks that are at least so dark; 0 if there are none. Pixels
+  // that are both `firm` and `removed` have no say, nor have those next to them.
+  float pen_darkness(float least, const Bitmap& firm = Bitmap(),
+                     const Bitmap& removed = Bitmap()) const;
 
   std::uint8_t flip;
   CellGrid level;
@@ -44,5 +45,7 @@ struct Paper {
 
 // No mark is taken for ink unless some of it is this dark.
 constexpr float least_darkness = 0.08F;
+// Stains and creases get this dark. Most pens are darker.
+constexpr float pale_darkness = 0.25F;
 
 }  // namespace hwfast::cleaning

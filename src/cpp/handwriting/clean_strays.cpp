@@ -81,7 +81,8 @@ float usual(std::span<const Mark> marks, Measure measure) {
   }
   std::ranges::sort(weighted);
   for (const auto& [value, weight] : weighted) {
-    if ((total -= 2 * weight) <= 0) return value;
+    total -= 2 * weight;
+    if (total <= 0) return value;
   }
   return 0;
 }
@@ -131,11 +132,17 @@ struct Hand {
 // Faint marks are light dots where they are few, and show-through where they are many. In between
 // are the hairlines of a nib, which start at a firm stroke.
 void drop_faint(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm,
-                const Hand& hand) {
+                bool is_pale, const Hand& hand) {
   std::int64_t area = 0, faint_area = 0;
   for (const Mark& mark : marks) {
     area += mark.is_kept ? mark.area : 0;
     faint_area += mark.is_kept && !mark.is_firm ? mark.area : 0;
+  }
+  // A pale pen stands apart from the dirt, and draws strokes. The darkest of the dirt does neither.
+  const bool is_blotchy = hand.height < 4.5F * hand.run;
+  if (is_pale && faint_area > area / (is_blotchy ? 10 : 3)) {
+    for (Mark& mark : marks) mark.is_kept = false;
+    return;
   }
   if (40 * faint_area <= area) return;
   if (8 * faint_area <= area) {
@@ -151,11 +158,13 @@ bool is_static(const Hand& hand, const Bitmap& ink, std::int64_t runs) {
   return hand.run < 2.5F && pixels > 50'000 && runs > pixels / 14;
 }
 
-bool is_near_a_side(Box box, const Bitmap& ink) {
+bool is_near_a_side(Box box, const Bitmap& ink, const Hand& hand) {
   const auto is_outer = [](int doubled_centre, int size) {
     return std::min(doubled_centre, 2 * size - doubled_centre) < size / 15;
   };
-  return is_outer(box.top + box.bottom, ink.height()) ||
+  // A whole line may be written close under the top, so there the mark must be closer still.
+  const bool at_an_end = std::min(box.top, ink.height() - box.bottom) < hand.height;
+  return (at_an_end && is_outer(box.top + box.bottom, ink.height())) ||
          is_outer(box.left + box.right, ink.width());
 }
 
@@ -167,7 +176,7 @@ void drop_lone_marks(std::span<Mark> marks, const Bitmap& ink, const Hand& hand,
   int shaped = 0, far_dust = 0;
   for (const Mark& mark : marks) {
     if (!mark.is_kept || !hand.has_shape(mark)) continue;
-    if (has_borders && is_near_a_side(mark.box, ink)) continue;
+    if (has_borders && is_near_a_side(mark.box, ink, hand)) continue;
     near_writing.add(mark.box, reach, 2 * reach);
     ++shaped;
   }
@@ -185,7 +194,7 @@ void drop_lone_marks(std::span<Mark> marks, const Bitmap& ink, const Hand& hand,
 
 }  // namespace
 
-void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
+void erase_strays(Bitmap& ink, const Bitmap& firm, bool is_pale, Bitmap& removed) {
   const LabelledRuns labelled = label_runs(ink);
   std::vector<Mark> marks = measure_marks(labelled);
   if (firm.height() > 0) {
@@ -202,7 +211,7 @@ void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed) {
   for (Mark& mark : marks) {
     if (is_noise || hand.is_blot(mark) || hand.is_streak(mark)) mark.is_kept = false;
   }
-  drop_faint(marks, labelled, firm, hand);
+  drop_faint(marks, labelled, firm, is_pale, hand);
   drop_lone_marks(marks, ink, hand, has_borders);
 
   if (std::ranges::all_of(marks, &Mark::is_kept)) return;

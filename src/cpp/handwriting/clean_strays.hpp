@@ -6,7 +6,7 @@
 namespace hwfast::cleaning {
 
 // Moves them, and machine print, from `ink` to `removed`, which may start out empty (0 x 0).
-// If `firm` is empty, no mark is too faint.
-void erase_strays(Bitmap& ink, const Bitmap& firm, Bitmap& removed);
+// `firm` and `is_pale` are as the threshold gives them.
+void erase_strays(Bitmap& ink, const Bitmap& firm, bool is_pale, Bitmap& removed);
 
 }  // namespace hwfast::cleaning

@@ -21,12 +21,14 @@ LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
   LevelsByPaper levels;
   for (int paper = 0; paper < 256; ++paper) {
     const float pen = Paper::depth_of(pen_darkness, paper);
+    // Dark spots in a stroke must not cut it, nor print swell beside a pale pen.
+    const float full = Paper::depth_of(pen_darkness < pale_darkness ? 1 : pen_darkness, paper);
     const float least = std::max(Paper::depth_of(least_darkness, paper), noise_depth);
     const auto byte = [](float depth) { return static_cast<std::uint8_t>(std::min(depth, 255.F)); };
     levels[paper] = {.paper = byte(paper),
                      .faint = byte(std::max(faint_share * pen, 0.6F * least)),
                      .firm = byte(std::max(firm_share * pen, least)),
-                     .full = byte(std::max(pen, least))};
+                     .full = byte(std::max(full, least))};
   }
   return levels;
 }
@@ -98,7 +100,8 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink) {
 }
 
 Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
-  Thresholded marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width)};
+  Thresholded marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width),
+                    pen_darkness < pale_darkness};
   const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};

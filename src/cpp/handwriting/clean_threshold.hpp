@@ -13,7 +13,10 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink);
 struct Thresholded {
   Bitmap all;
   // The pixels nearly as dark as the pen. A mark with none is show-through or a stain.
-  Bitmap firm;
+  // Empty (0 x 0) if all are.
+  Bitmap firm = Bitmap();
+  // What was taken for the pen is so pale that it may be dirt on a blank sheet.
+  bool is_pale = false;
 };
 
 // Cuts each stroke at half its own depth, so that its width does not depend on its darkness.
