@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20...4.0)
 project(hwfast VERSION 0.1.0 LANGUAGES CXX)
 
 option(HWFAST_PYTHON "Build the Python extension module" ${SKBUILD})
+option(HWFAST_CHECKS "Build the programs in fuzz/" OFF)
 option(HWFAST_WERROR "Treat compiler warnings as errors" OFF)
 set(HWFAST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -45,11 +46,23 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_vector_level(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
 endif()
 
+# The C interface, which both the extension module and the plain library export.
+file(GLOB c_sources CONFIGURE_DEPENDS src/cpp/capi/*.cpp)
+add_library(hwfast_c OBJECT ${c_sources})
+target_include_directories(hwfast_c PUBLIC src/hwfast/capi)
+target_link_libraries(hwfast_c PUBLIC hwfast_core)
+include(cmake/library.cmake)
+
+if(HWFAST_CHECKS)
+  add_subdirectory(fuzz)
+endif()
+
 if(HWFAST_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB binding_sources CONFIGURE_DEPENDS src/cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
-  target_link_libraries(_core PRIVATE hwfast_core)
+  target_link_libraries(_core PRIVATE hwfast_c)
+  export_c_interface(_core)
   install(TARGETS _core DESTINATION hwfast)
 endif()

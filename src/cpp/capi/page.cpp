@@ -1,0 +1,82 @@
+// From grey pixels to a page's ink, descriptor, lines and words.
+#include <algorithm>
+
+#include "capi/arguments.hpp"
+#include "handwriting/contour_descriptor.hpp"
+#include "handwriting/handwriting.hpp"
+#include "handwriting/layout.hpp"
+
+using namespace hwfast;
+using namespace hwfast::capi;
+
+struct hwfast_page {
+  Handwriting handwriting;
+};
+
+struct hwfast_layout {
+  std::vector<Box> lines, words;
+  std::vector<int32_t> word_lines;
+};
+
+hwfast_status hwfast_clean(const uint8_t* grey, int32_t height, int32_t width, ptrdiff_t stride,
+                           hwfast_page** page) {
+  return new_handle(
+      page, [&] { return Handwriting(clean(byte_image("grey", grey, height, width, stride))); });
+}
+
+int hwfast_page_is_blank(const hwfast_page* page) { return page && page->handwriting.is_blank(); }
+
+hwfast_status hwfast_page_ink(const hwfast_page* page, hwfast_bitmap** ink) {
+  return new_handle(ink, [&] { return pointee("page", page).handwriting.ink; });
+}
+
+hwfast_status hwfast_page_descriptor(const hwfast_page* page, float* descriptor, size_t capacity) {
+  return guarded([&] {
+    const Handwriting& handwriting = pointee("page", page).handwriting;
+    const auto values = buffer("descriptor", descriptor, contour_values, capacity);
+    if (handwriting.is_blank())
+      throw Failure(HWFAST_BLANK_PAGE, "the page has no writing, or too little to judge");
+    const auto bytes = describe_borders(handwriting.borders, handwriting.pose);
+    std::transform(bytes.begin(), bytes.begin() + contour_values, values.begin(),
+                   [](uint8_t byte) { return byte * contour_unit; });
+  });
+}
+
+size_t hwfast_descriptor_size() { return contour_values; }
+
+void hwfast_page_free(hwfast_page* page) { delete page; }
+
+hwfast_status hwfast_page_layout(const hwfast_page* page, hwfast_layout** layout) {
+  return new_handle(layout, [&] {
+    const Handwriting& handwriting = pointee("page", page).handwriting;
+    Layout found = find_layout(handwriting.ink, handwriting.pose.slope);
+    hwfast_layout boxes{std::move(found.lines), {}, {}};
+    for (const WrittenWord& word : found.words) {
+      boxes.words.push_back(word.box);
+      boxes.word_lines.push_back(word.line);
+    }
+    return boxes;
+  });
+}
+
+int32_t hwfast_layout_line_count(const hwfast_layout* layout) {
+  return layout ? std::ssize(layout->lines) : 0;
+}
+
+int32_t hwfast_layout_word_count(const hwfast_layout* layout) {
+  return layout ? std::ssize(layout->words) : 0;
+}
+
+const int32_t* hwfast_layout_lines(const hwfast_layout* layout) {
+  return layout ? coordinates(layout->lines) : nullptr;
+}
+
+const int32_t* hwfast_layout_words(const hwfast_layout* layout) {
+  return layout ? coordinates(layout->words) : nullptr;
+}
+
+const int32_t* hwfast_layout_word_lines(const hwfast_layout* layout) {
+  return layout ? layout->word_lines.data() : nullptr;
+}
+
+void hwfast_layout_free(hwfast_layout* layout) { delete layout; }

@@ -1,0 +1,103 @@
+"""A bad call gets a status and a message."""
+
+import ctypes
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from hwfast import capi
+from tests.capi import calls
+from tests.capi.calls import StatusError, call, pack
+
+INK = pack(np.ones((3, 4), bool))
+ROOM = np.zeros(64)
+TABLE, NAN = np.ones((3, 2), np.float32), np.full((3, 2), np.nan, np.float32)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("bitmap_pack", (None, 2, 2, 2, ROOM), "pixels is NULL"),
+        ("bitmap_pack", (ROOM, 2, 2, 2, None), "handle is NULL"),
+        ("bitmap_pack", (ROOM, 2, 4, 3, ROOM), "stride"),
+        ("binarize", (ROOM, -1, 4, 4, ROOM), "outside the limits"),
+        ("clean", (ROOM, 2**16, 2**16, 2**16, ROOM), "outside the limits"),
+        ("thin", (None, ROOM), "ink is NULL"),
+        ("erode", (INK, 0, 3, ROOM), "at least 1"),
+        ("facet_corners", (INK, np.nan, ROOM), "threshold"),
+        ("label", (INK, 6, ROOM, 12, ROOM), "connectivity"),
+        ("label", (INK, 8, ROOM, 12, None), "count is NULL"),
+        ("distance_transform", (INK, 3, ROOM, 12), "metric"),
+        ("medial_axis", (INK, capi.HWFAST_EUCLIDEAN, ROOM, 12), "metric"),
+        ("nearest_prototypes", (TABLE, 3, TABLE, 0, 2, ROOM, ROOM), "prototypes must have 1 to"),
+        ("nearest_prototypes", (NAN, 3, TABLE, 3, 2, ROOM, ROOM), "samples must not hold NaN"),
+        ("kmeans", (TABLE, 3, 2, 4, 0, 1, ROOM, ROOM), "k must"),
+        ("kmeans", (TABLE, 3, 2, 2, 0, -1, ROOM, ROOM), "max_iterations"),
+        ("kmeans_from", (TABLE, 3, 2, 3, 1, NAN, ROOM), "centres must not hold NaN"),
+        ("lvq_epoch", (TABLE, ROOM, 3, TABLE, ROOM, 3, 2, 1.5, 0), "learning_rate"),
+        ("binary_correlation", (INK, pack(np.ones((1, 5), bool)), ROOM, 9), "same size"),
+        ("best_correlation", (INK, pack(np.ones((0, 4), bool)), ROOM, ROOM, 9), "no patches"),
+        ("page_layout", (None, ROOM), "page is NULL"),
+    ],
+)
+def test_invalid_arguments(name, arguments, message):
+    with pytest.raises(StatusError, match=message) as caught:
+        call(name, *arguments)
+    assert caught.value.status == capi.HWFAST_INVALID_ARGUMENT
+
+
+def test_a_short_buffer_is_left_alone():
+    out = np.full(12, 7, np.uint8)
+    with pytest.raises(StatusError, match="room for 11 elements, but needs 12") as caught:
+        call("bitmap_unpack", INK, out, 11)
+    assert caught.value.status == capi.HWFAST_BUFFER_TOO_SMALL
+    assert (out == 7).all()
+
+
+def test_a_failure_gives_a_null_handle_which_reads_as_empty():
+    handle = ctypes.c_void_p(1)
+    assert capi.hwfast_components(INK, 5, ctypes.byref(handle)) != capi.HWFAST_OK
+    assert handle.value is None
+    assert capi.hwfast_regions_count(handle) == 0
+    assert capi.hwfast_regions_boxes(handle) is None
+    capi.hwfast_regions_free(handle)
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (1, 1), (300, 400)])
+def test_a_blank_page_has_no_descriptor_and_no_lines(shape):
+    page = calls.clean(np.full(shape, 255, np.uint8))
+    assert [len(part) for part in calls.layout(page)] == [0, 0, 0]
+    with pytest.raises(StatusError, match="no writing") as caught:
+        calls.descriptor(page)
+    assert caught.value.status == capi.HWFAST_BLANK_PAGE
+
+
+def test_a_failed_epoch_leaves_the_prototypes():
+    samples, prototypes = np.float32([[2e38], [-3e38]]), np.float32([[3e38]])
+    with pytest.raises(StatusError, match="range of float32"):
+        call("lvq_epoch", samples, np.array([0, 1]), 2, prototypes, np.array([0]), 1, 1, 1, 1)
+    assert prototypes == np.float32(3e38)
+
+
+def test_each_thread_has_its_own_message():
+    capi.hwfast_bitmap_count(INK, None)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(StatusError, match="ink is NULL"):
+        pool.submit(call, "thin", None, ROOM).result()
+    assert capi.hwfast_last_error() == b"count is NULL"
+
+
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="sanitizers need unlimited address space")
+def test_lack_of_memory_is_a_status():
+    program = """
+import ctypes, resource
+from hwfast import capi
+handle = ctypes.c_void_p()
+resource.setrlimit(resource.RLIMIT_AS, (2**27, 2**27))
+status = capi.hwfast_bitmap_pack(None, 2**24, 0, 0, ctypes.byref(handle))
+print(status == capi.HWFAST_OUT_OF_MEMORY, capi.hwfast_last_error())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"True b'out of memory'\n"
