@@ -72,17 +72,23 @@ class ShapeCounter {
   }
 
   // Adds the corners of each cell to their bins. Directions wrap round; turns do not.
-  static void share_out(const float* cell, int turns, float* bins) {
+  static void share_out(const float* cells, int turns, float* bins) {
+    const int last = turns - 1;
     for (int direction = 0; direction < Chords::direction_bins; ++direction) {
-      for (int first = 0; first < turns - 1; ++first) {
-        for (int second = 0; second < turns - 1; ++second) {
-          for (int third = 0; third < turns - 1; ++third, cell += Chords::corners) {
-            for (int corner = 0; corner < Chords::corners; ++corner) {
-              int bin = (direction + (corner >> 3)) % Chords::direction_bins;
-              bin = bin * turns + first + (corner >> 2 & 1);
-              bin = bin * turns + second + (corner >> 1 & 1);
-              bins[bin * turns + third + (corner & 1)] += cell[corner];
+      const std::array directions{direction, (direction + 1) % Chords::direction_bins};
+      for (int first = 0; first < last; ++first) {
+        for (int second = 0; second < last; ++second, cells += last * Chords::corners) {
+#pragma GCC unroll 8
+          for (int corner = 0; corner < Chords::corners; corner += 2) {
+            const int plane = directions[corner >> 3] * turns + first + (corner >> 2 & 1);
+            float* row = bins + (plane * turns + second + (corner >> 1 & 1)) * turns;
+            float carried = 0;
+            for (int third = 0; third < last; ++third) {
+              const float* pair = cells + third * Chords::corners + corner;
+              row[third] += carried + pair[0];
+              carried = pair[1];
             }
+            row[last] += carried;
           }
         }
       }
@@ -114,12 +120,13 @@ Values rooted(Values counts) {
   return counts;
 }
 
-void write_contrast(const Values& counts, const Values& other_counts, std::uint8_t* bytes) {
+void write_contrast(const Values& counts, const Values& other_counts,
+                    std::uint8_t* __restrict bytes) {
   const Values one = rooted(counts), other = rooted(other_counts);
   const auto four_bits = [&](int i) {
     const float units = (one[i] - other[i]) / (2 * contour_contrast_unit);
-    const int step = std::min(7, static_cast<int>(std::sqrt(std::abs(units) + 4) - 1.5F));
-    return 8 + (units < 0 ? -step : step);
+    const float step = std::sqrt(std::abs(units) + 4) - 1.5F;
+    return 8 + std::clamp(static_cast<int>(std::copysign(step, units)), -7, 7);
   };
   constexpr int half = contour_values / 2;
   for (int i = 0; i < half; ++i) bytes[i] = four_bits(i) | four_bits(half + i) << 4;

@@ -60,17 +60,23 @@ class Straightness {
 // Counts of the unbroken rises and falls of the borders, by height.
 class StrokeHeights {
  public:
-  void add(std::span<const std::uint8_t> codes) {
-    int run = 0;
-    for (const std::uint8_t code : codes) {
-      const int step = chain_steps[code].row;
-      if (step * run < 0) {
-        count(run);
-        run = 0;
-      }
-      run += step;
+  void add(std::span<const Point> border) {
+    // Where a border turns cannot be predicted, so each row is written down,
+    // and kept only if the border turns there.
+    turns_.resize(std::max(turns_.size(), border.size() + 2));
+    std::size_t count = 1;
+    int heading = 0;
+    turns_[0] = border[0].row;
+    for (std::size_t i = 1; i < border.size(); ++i) {
+      const int step = border[i].row - border[i - 1].row;
+      turns_[count] = border[i - 1].row;
+      count += step * heading < 0 ? 1 : 0;
+      heading = step + (heading & ((step & 1) - 1));  // A level step keeps the heading.
     }
-    count(run);
+    turns_[count] = border[0].row;
+    for (std::size_t i = 0; i < count; ++i) {
+      ++counts_[std::min<std::size_t>(std::abs(turns_[i + 1] - turns_[i]), counts_.size() - 1)];
+    }
   }
 
   // Tall strokes weigh most, since the pen's width and the scanner's noise change them least.
@@ -86,8 +92,7 @@ class StrokeHeights {
   }
 
  private:
-  void count(int run) { ++counts_[std::min<std::size_t>(std::abs(run), counts_.size() - 1)]; }
-
+  std::vector<int> turns_;
   std::vector<int> counts_ = std::vector<int>(4096);
 };
 
@@ -155,7 +160,7 @@ Pose measure_pose(const Contours& borders) {
       pixels[i] = at;
       at = {at.row + chain_steps[codes[i]].row, at.column + chain_steps[codes[i]].column};
     }
-    heights.add(codes);
+    heights.add(pixels);
     for (; next_sample < length; next_sample += stride) {
       straightness.add(pixels, next_sample);
       samples.push_back(pixels[next_sample]);
