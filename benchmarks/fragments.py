@@ -1,11 +1,10 @@
-"""Times the fragments method on one core beside the same steps on OpenCV and scikit-learn.
+"""Times the fragments method on one core beside the same steps on OpenCV and the scikits.
 
     python -m benchmarks.fragments [FOLDER] [--only describe|identify]
 
 FOLDER holds <writer>/<scans>, and is $HWFAST_DATA/iam by default. Of each writer with four scans
 or more, three are fitted and the fourth is identified.
 """
-
 
 import numpy as np
 
@@ -37,8 +36,7 @@ def time_describing(pages, form):
         lambda: [rival.describe_pixels(page, method.standard_pose) for page in pages],
         lambda: [method.describe(Page(page)) for page in pages],
     )
-    handwriting = Page(pages[0]).handwriting
-    ink = handwriting.standard_ink() if method.standard_pose else handwriting.ink
+    ink = method._ink(Page(pages[0]))
     theirs = rival.cut_windows(np.asarray(ink).view(np.uint8), method.window)
     theirs = np.packbits(theirs, axis=1, bitorder="little")
     assert set(map(bytes, descriptions[0])) <= set(map(bytes, theirs))

@@ -1,10 +1,11 @@
-"""The fragments method on OpenCV, NumPy and scikit-learn, as its authors describe it.
+"""The fragments method on OpenCV, scikit-image, NumPy and scikit-learn.
 
 It does not clean the page and counts no patterns, so it does less than hwfast's.
 """
 
 import cv2
 import numpy as np
+from skimage.morphology import skeletonize
 from sklearn.cluster import KMeans
 
 from benchmarks.rivals.learning import standard_rows
@@ -13,18 +14,19 @@ from benchmarks.rivals.words import ORDINARY_LOOP, _sharpest_slope, _turned
 ITERATIONS = 20
 
 
-def describe_pixels(grey, standard_pose, size=30):
+def describe_pixels(grey, standard, size=30):
     _, ink = cv2.threshold(grey, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    return cut_windows(standardise(ink) if standard_pose else ink, size)
+    return cut_windows(standardise(ink) if standard else ink, size)
 
 
 def standardise(ink):
-    """Level the writing and bring it to one size, both judged from a sample of the pixels."""
+    """Level the writing and bring it to one size, both judged from a sample, and to one pen."""
     columns, rows = 4 * cv2.findNonZero(ink[::4, ::4]).reshape(-1, 2).T
     slope = _sharpest_slope(columns, rows, np.linspace(-0.2, 0.2, 41))
     gaps = np.diff(np.flatnonzero(ink[::8]))
     loop = np.median(gaps[(gaps > 1) & (gaps < ink.shape[1] / 40)])
-    return _turned(ink, slope, ORDINARY_LOOP / loop)
+    skeleton = skeletonize(_turned(ink, slope, ORDINARY_LOOP / loop) > 0)
+    return cv2.dilate(skeleton.view(np.uint8), np.ones((5, 5), np.uint8))
 
 
 def cut_windows(ink, size):

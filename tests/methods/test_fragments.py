@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.ndimage import minimum_filter
 
 from hwfast import Bitmap, Page, read_page
 from hwfast._core.fragments import count_patterns, cut_windows
@@ -89,6 +90,18 @@ def test_writers_are_told_apart_whatever_is_scored_beside_them(options, pages):
     scores = method.score(model, queries)
     assert_array_equal(scores.argmax(axis=1), WRITERS)
     assert_allclose(method.score(method.fit(known, WRITERS), queries[2:]), scores[2:], atol=1e-5)
+
+
+def test_the_standard_pen_makes_up_for_a_thicker_one(pages):
+    thick = [Page(minimum_filter(write_page(writer + 1, 2, lines=6), 3)) for writer in WRITERS]
+
+    def loss(method):
+        known, *queries = (list(map(method.describe, row)) for row in (*pages, thick))
+        model = method.fit(known, WRITERS)
+        usual, thickened = (method.score(model, row).trace() for row in queries)
+        return usual - thickened
+
+    assert loss(Fragments()) < loss(Fragments(standard_pen=False)) / 2
 
 
 def test_writers_past_the_first_block_keep_their_columns():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.fragments import LARGEST_WINDOW, count_patterns, cut_windows
-from hwfast.kernels import Bitmap, binary_correlation, kmeans, nearest_prototypes
+from hwfast.kernels import Bitmap, binary_correlation, dilate, kmeans, nearest_prototypes, thin
 from hwfast.kernels.learning import check_count
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.hands import Hands, fit_hands
@@ -19,6 +19,7 @@ from hwfast.page import Page
 MOST_WINDOWS = 4000
 """Of a page or a writer with more windows, this many are taken at even intervals."""
 
+_NIB = 5, 5
 _MOST_PAGES = 32
 _ITERATIONS = 20
 _SHAPES_A_BLOCK = 2048
@@ -37,10 +38,15 @@ class Fragments(Method):
         measure: How two shapes are matched: "correlation" or "euclidean".
         patterns: Whether the score also compares how often each small pattern of pixels occurs.
         standard_pose: Whether the writing is turned level and brought to one size first.
+        standard_pen: Whether its strokes are redrawn along their middles at one width.
     """
 
     name = "fragments"
-    PAPER: ClassVar[dict[str, Any]] = {"patterns": False, "standard_pose": False}
+    PAPER: ClassVar[dict[str, Any]] = {
+        "patterns": False,
+        "standard_pose": False,
+        "standard_pen": False,
+    }
     """The options that give the method as it was published."""
 
     window: int = 30
@@ -48,6 +54,7 @@ class Fragments(Method):
     measure: Literal["correlation", "euclidean"] = "correlation"
     patterns: bool = True
     standard_pose: bool = True
+    standard_pen: bool = True
 
     def __post_init__(self) -> None:
         check_count("seed", self.seed, least=0, most=2**32 - 1)
@@ -55,14 +62,13 @@ class Fragments(Method):
         check_count("shapes", self.shapes, most=1000)
         if self.measure not in ("correlation", "euclidean"):
             raise ValueError(f"measure must be correlation or euclidean, not {self.measure!r}")
-        for name in "patterns", "standard_pose":
+        for name in "patterns", "standard_pose", "standard_pen":
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise TypeError(f"{name} must be true or false, not {getattr(self, name)!r}")
 
     def describe(self, page: Page) -> Description:
         page.require_writing()
-        ink = page.handwriting.standard_ink() if self.standard_pose else page.handwriting.ink
-        return _at_most(MOST_WINDOWS, cut_windows(ink, self.window))
+        return _at_most(MOST_WINDOWS, cut_windows(self._ink(page), self.window))
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
         counts = count_patterns(Bitmap(self._pixels(description)), self.window)
@@ -98,6 +104,10 @@ class Fragments(Method):
             by_patterns = Hands(model).score(summarise(self, descriptions))
             scores = _SHARE_OF_SHAPES * scores + (1 - _SHARE_OF_SHAPES) * by_patterns
         return np.asarray(scores, np.float32)
+
+    def _ink(self, page: Page) -> Bitmap:
+        ink = page.handwriting.standard_ink() if self.standard_pose else page.handwriting.ink
+        return dilate(thin(ink), _NIB) if self.standard_pen else ink
 
     def _pixels(self, packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
         return np.unpackbits(packed, axis=-1, count=self.window**2, bitorder="little")
