@@ -143,6 +143,12 @@ def test_a_damaged_pickle_is_refused():
             Bitmap.__new__(Bitmap).__setstate__(state)
 
 
+@pytest.mark.parametrize("use", [kernels.label, np.asarray, repr, pickle.dumps, Bitmap.count])
+def test_a_bitmap_that_was_never_filled_is_refused(use):
+    with pytest.raises(TypeError, match="initialised"):
+        use(Bitmap.__new__(Bitmap))
+
+
 def test_a_bitmap_unpacks_as_numpy_asks():
     packed = Bitmap(INK)
     assert np.asarray(packed).dtype == bool

@@ -9,7 +9,8 @@ namespace {
 
 using namespace py::literals;
 
-py::object to_array(const Bitmap& ink, const py::object& dtype, const py::object& copy) {
+py::object to_array(const py::object& self, const py::object& dtype, const py::object& copy) {
+  const Bitmap& ink = bitmap_in(self);
   if (!copy.is_none() && !py::bool_(copy)) {
     throw py::value_error("a Bitmap cannot be unpacked without a copy");
   }
@@ -18,10 +19,16 @@ py::object to_array(const Bitmap& ink, const py::object& dtype, const py::object
   return dtype.is_none() ? mask : mask.attr("astype")(dtype, "copy"_a = false);
 }
 
+py::tuple shape_of(const py::object& self) {
+  const Bitmap& ink = bitmap_in(self);
+  return py::make_tuple(ink.height(), ink.width());
+}
+
 // A pickle holds the shape and each row's words.
 using State = std::tuple<std::int64_t, std::int64_t, py::bytes>;
 
-State to_state(const Bitmap& ink) {
+State to_state(const py::object& self) {
+  const Bitmap& ink = bitmap_in(self);
   std::string rows;
   for (int y = 0; y < ink.height(); ++y) {
     rows.append(reinterpret_cast<const char*>(ink.row(y)), ink.words_per_row() * sizeof(Word));
@@ -52,20 +59,20 @@ void define(py::module_& module) {
              return InkArgument(ink).run([](Bitmap packed) { return packed; });
            }),
            "ink"_a)
-      .def_property_readonly(
-          "shape", [](const Bitmap& ink) { return py::make_tuple(ink.height(), ink.width()); })
+      .def_property_readonly("shape", shape_of)
       .def(
-          "count", [](const Bitmap& ink) { return count_ink(ink); }, "The number of ink pixels.")
+          "count", [](const py::object& self) { return count_ink(bitmap_in(self)); },
+          "The number of ink pixels.")
       .def("__array__", to_array, "dtype"_a = py::none(), "copy"_a = py::none())
       .def("__repr__",
-           [](const Bitmap& ink) {
-             return py::str("<Bitmap of shape ({}, {})>").format(ink.height(), ink.width());
+           [](const py::object& self) {
+             return py::str("<Bitmap of shape {}>").format(shape_of(self));
            })
       .def(py::pickle(&to_state, &from_state))
       // Below protocol 2, pickle would not find its way to the state by itself.
-      .def("__reduce__", [](const Bitmap& ink) {
+      .def("__reduce__", [](const py::object& self) {
         return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"),
-                              py::make_tuple(py::type::of<Bitmap>()), to_state(ink));
+                              py::make_tuple(py::type::of<Bitmap>()), to_state(self));
       });
 }
 

@@ -30,6 +30,13 @@ GreyView view_along(const py::array& bytes, int axis) {
 
 }  // namespace
 
+const Bitmap& bitmap_in(const py::object& object) {
+  if (!py::isinstance<Bitmap>(object) || !py::detail::is_holder_constructed(object.ptr())) {
+    throw py::type_error("expected a Bitmap that has been initialised");
+  }
+  return object.cast<const Bitmap&>();
+}
+
 GreyArgument::GreyArgument(const py::object& image)
     : bytes_(checked_image(image, "grey", "uint8", [](const py::dtype& dtype) {
         return dtype.kind() == 'u' && dtype.itemsize() == 1;
@@ -41,7 +48,7 @@ GreyView GreyArgument::view() const { return view_along(bytes_, 1); }
 
 InkArgument::InkArgument(const py::object& image) {
   if (!py::isinstance<py::array>(image) && py::isinstance<Bitmap>(image)) {
-    packed_ = &image.cast<const Bitmap&>();
+    packed_ = &bitmap_in(image);
     height_ = packed_->height();
     width_ = packed_->width();
     return;

@@ -9,6 +9,9 @@
 
 namespace hwfast::bindings {
 
+// Unlike a plain cast, refuses an object that `Bitmap.__new__` has made and nothing has filled.
+const Bitmap& bitmap_in(const py::object& object);
+
 // A grey image: uint8, with any strides.
 class GreyArgument {
  public:

@@ -94,7 +94,7 @@ void sharp_turns(BitView ink, float threshold, std::int16_t* room, Word* turns) 
         const Derivatives facet = fit(above + x, row + x, below + x);
         const I32s both = (turns_sharply<false>(facet, threshold) & 0xffff) |
                           (turns_sharply<true>(facet, threshold) & ~0xffff);
-        sharp |= Word{bits_of(reinterpret_cast<I16s>(both))} << first;
+        sharp |= Word{bits_of_shorts(reinterpret_cast<I16s>(both))} << first;
       }
       turns[y * ink.stride + i] = sharp & word;
     }

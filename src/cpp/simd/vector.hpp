@@ -59,7 +59,7 @@ inline std::uint32_t bits_of(I8s mask) {
 }
 
 // The same for a comparison of 16-bit lanes.
-inline std::uint32_t bits_of(I16s mask) {
+inline std::uint32_t bits_of_shorts(I16s mask) {
 #if defined(__AVX2__)
   const auto whole = reinterpret_cast<__m256i>(mask);
   return _mm_movemask_epi8(

@@ -8,7 +8,7 @@ from hwfast.kernels._arguments import Image, Mask, Size, element_sides
 
 
 @overload
-def erode(ink: Bitmap, size: Size) -> Bitmap: ...  # type: ignore[overload-overlap]
+def erode(ink: Bitmap, size: Size) -> Bitmap: ...
 @overload
 def erode(ink: Image, size: Size) -> Mask: ...
 def erode(ink: Image, size: Size) -> Bitmap | Mask:
@@ -21,7 +21,7 @@ def erode(ink: Image, size: Size) -> Bitmap | Mask:
 
 
 @overload
-def dilate(ink: Bitmap, size: Size) -> Bitmap: ...  # type: ignore[overload-overlap]
+def dilate(ink: Bitmap, size: Size) -> Bitmap: ...
 @overload
 def dilate(ink: Image, size: Size) -> Mask: ...
 def dilate(ink: Image, size: Size) -> Bitmap | Mask:
@@ -34,7 +34,7 @@ def dilate(ink: Image, size: Size) -> Bitmap | Mask:
 
 
 @overload
-def opening(ink: Bitmap, size: Size) -> Bitmap: ...  # type: ignore[overload-overlap]
+def opening(ink: Bitmap, size: Size) -> Bitmap: ...
 @overload
 def opening(ink: Image, size: Size) -> Mask: ...
 def opening(ink: Image, size: Size) -> Bitmap | Mask:
@@ -47,7 +47,7 @@ def opening(ink: Image, size: Size) -> Bitmap | Mask:
 
 
 @overload
-def closing(ink: Bitmap, size: Size) -> Bitmap: ...  # type: ignore[overload-overlap]
+def closing(ink: Bitmap, size: Size) -> Bitmap: ...
 @overload
 def closing(ink: Image, size: Size) -> Mask: ...
 def closing(ink: Image, size: Size) -> Bitmap | Mask:

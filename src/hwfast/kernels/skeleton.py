@@ -13,7 +13,7 @@ from hwfast.kernels._arguments import Image, Mask, is_eight
 
 
 @overload
-def zhang_suen(ink: Bitmap) -> Bitmap: ...  # type: ignore[overload-overlap]
+def zhang_suen(ink: Bitmap) -> Bitmap: ...
 @overload
 def zhang_suen(ink: Image) -> Mask: ...
 def zhang_suen(ink: Image) -> Bitmap | Mask:
@@ -30,7 +30,7 @@ def zhang_suen(ink: Image) -> Bitmap | Mask:
 
 
 @overload
-def thin(ink: Bitmap) -> Bitmap: ...  # type: ignore[overload-overlap]
+def thin(ink: Bitmap) -> Bitmap: ...
 @overload
 def thin(ink: Image) -> Mask: ...
 def thin(ink: Image) -> Bitmap | Mask:
@@ -59,7 +59,7 @@ def connectivity_number(ink: Image, *, connectivity: int = 8) -> NDArray[np.int8
 
 
 @overload
-def facet_corners(ink: Bitmap, *, threshold: float = 0.9) -> Bitmap: ...  # type: ignore[overload-overlap]
+def facet_corners(ink: Bitmap, *, threshold: float = 0.9) -> Bitmap: ...
 @overload
 def facet_corners(ink: Image, *, threshold: float = 0.9) -> Mask: ...
 def facet_corners(ink: Image, *, threshold: float = 0.9) -> Bitmap | Mask:
