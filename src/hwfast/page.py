@@ -16,9 +16,6 @@ from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
 if TYPE_CHECKING:
     from PIL import Image
 
-FEWEST_LETTERS = 3
-"""Less writing than this says nothing of its writer. Two short words are more."""
-
 
 class Page:
     """The handwriting of one scan, cleaned of paper, rules, borders, specks and machine print.
@@ -46,7 +43,7 @@ class Page:
     @property
     def is_blank(self) -> bool:
         """Whether the page has no writing, or too little to judge."""
-        return self.handwriting.letters < FEWEST_LETTERS
+        return self.handwriting.is_blank
 
     def require_writing(self) -> None:
         """Raise BlankPageError if the page has no writing, or too little to judge."""

@@ -20,6 +20,7 @@ void define(py::module_& module) {
       .def_readonly("removed", &Handwriting::removed)
       .def_property_readonly("has_ink",
                              [](const Handwriting& page) { return page.borders.size() > 0; })
+      .def_property_readonly("is_blank", &Handwriting::is_blank)
       .def_property_readonly("slope", [](const Handwriting& page) { return page.pose.slope; })
       .def_property_readonly("scale", [](const Handwriting& page) { return page.pose.scale; })
       .def_property_readonly("letters", [](const Handwriting& page) { return page.pose.letters; })
