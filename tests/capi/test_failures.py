@@ -58,6 +58,11 @@ def test_a_short_buffer_is_left_alone():
     assert (out == 7).all()
 
 
+@pytest.mark.parametrize("name", ["distance_transform", "medial_axis", "connectivity_number"])
+def test_of_two_faults_the_same_is_reported_by_any_compiler(name):
+    assert getattr(capi, f"hwfast_{name}")(INK, 9, ROOM.ctypes, 0) == capi.HWFAST_BUFFER_TOO_SMALL
+
+
 def test_a_failure_gives_a_null_handle_which_reads_as_empty():
     handle = ctypes.c_void_p(1)
     assert capi.hwfast_components(INK, 5, ctypes.byref(handle)) != capi.HWFAST_OK

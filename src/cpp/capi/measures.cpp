@@ -54,8 +54,8 @@ hwfast_status hwfast_distance_transform(const hwfast_bitmap* ink, int metric, fl
                                         size_t capacity) {
   return guarded([&] {
     const Bitmap& bitmap = bitmap_of(ink);
-    distance_transform(bitmap, metric_of(metric),
-                       image_like(bitmap, "distances", distances, capacity));
+    const auto image = image_like(bitmap, "distances", distances, capacity);
+    distance_transform(bitmap, metric_of(metric), image);
   });
 }
 
@@ -63,7 +63,8 @@ hwfast_status hwfast_medial_axis(const hwfast_bitmap* ink, int metric, int32_t* 
                                  size_t capacity) {
   return guarded([&] {
     const Bitmap& bitmap = bitmap_of(ink);
-    medial_axis(bitmap, metric_of(metric), image_like(bitmap, "distances", distances, capacity));
+    const auto image = image_like(bitmap, "distances", distances, capacity);
+    medial_axis(bitmap, metric_of(metric), image);
   });
 }
 
@@ -71,8 +72,8 @@ hwfast_status hwfast_connectivity_number(const hwfast_bitmap* ink, int connectiv
                                          int8_t* numbers, size_t capacity) {
   return guarded([&] {
     const Bitmap& bitmap = bitmap_of(ink);
-    connectivity_number(bitmap, connectivity_of(connectivity),
-                        image_like(bitmap, "numbers", numbers, capacity));
+    const auto image = image_like(bitmap, "numbers", numbers, capacity);
+    connectivity_number(bitmap, connectivity_of(connectivity), image);
   });
 }
 
