@@ -104,6 +104,17 @@ def test_sides_beyond_sixteen_bits(shape):
     assert len(kernels.contours(ink).codes) == 2 * (sum(shape) - 2)
 
 
+@pytest.mark.parametrize("name", ["label", "distance_transform", "medial_axis"])
+def test_a_page_sized_result_equals_that_of_its_strips(name):
+    """Results of 12 MiB and more are written in another way."""
+    strip = np.pad(blots((299, 2003), share=0.9, blur=9), ((0, 1), (0, 0)))
+    strip[:270, 500:800] = True
+    whole, part = run(name, np.tile(strip, (6, 1))), run(name, strip)
+    if name == "label":
+        whole, part = np.where(whole[0], (whole[0] - 1) % part[1] + 1, 0), part[0]
+    assert_same(whole, np.tile(part, (6, 1)))
+
+
 def test_loop_size_leaves_out_the_gaps_between_components():
     ring = np.pad(np.zeros((4, 7), bool), 2, constant_values=True)
     assert kernels.loop_size(np.tile(np.pad(ring, 9), (5, 5))) == (7, 4)

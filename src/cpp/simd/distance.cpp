@@ -1,6 +1,6 @@
 #include "simd/distance.hpp"
 
-#include "simd/bits.hpp"
+#include "simd/row_writer.hpp"
 
 namespace hwfast::simd {
 namespace {
@@ -45,12 +45,13 @@ inline void clear(Distance* row, int width) {
 
 // Zeroes a row of the result, then lets `write(i, to)` put out each word that holds ink.
 template <class Pixel, class Write>
-inline void write_inked(BitView ink, int y, ImageView<Pixel> out, Write write) {
-  std::memset(row_of(out, y), 0, ink.width * sizeof(Pixel));
-  const Word* words = row_of(ink, y);
-  for (int i = 0; i < words_for(ink.width); ++i) {
-    if (words[i] != 0) write_word(row_of(out, y), ink.width, i, write);
-  }
+inline void write_inked(BitView ink, int y, RowWriter<Pixel>& writer, Write write) {
+  writer.write(y, [&](Pixel* row) {
+    const Word* words = row_of(ink, y);
+    for (int i = 0; i < words_for(ink.width); ++i) {
+      if (words[i] != 0) write_word(row, ink.width, i, write);
+    }
+  });
 }
 
 // Chessboard and cityblock. A shortest path from paper runs along the paper's own row first, and
@@ -141,8 +142,9 @@ inline void chamfer(BitView ink, bool diagonal, DistanceRoom room, Finish finish
 }
 
 void chamfer_distances(BitView ink, bool diagonal, DistanceRoom room, ImageView<float> out) {
+  RowWriter writer(out);
   chamfer(ink, diagonal, room, [&](int y, Distance*, const Distance* row, Distance*) {
-    write_inked(ink, y, out, [&](int i, float* to) {
+    write_inked(ink, y, writer, [&](int i, float* to) {
       for (int x = 0; x < 64; ++x) to[x] = row[64 * i + x];
     });
   });
@@ -160,8 +162,9 @@ inline I16s local_maxima(const Distance* above, const Distance* at, const Distan
 }
 
 void chamfer_maxima(BitView ink, bool diagonal, DistanceRoom room, ImageView<std::int32_t> out) {
+  RowWriter writer(out);
   chamfer(ink, diagonal, room, [&](int y, Distance* above, Distance* row, Distance* below) {
-    write_inked(ink, y, out, [&](int i, std::int32_t* to) {
+    write_inked(ink, y, writer, [&](int i, std::int32_t* to) {
       Distance maxima[64];
       for (int x = 0; x < 64; x += step) {
         const int column = 64 * i + x;
@@ -217,6 +220,7 @@ void euclidean_distances(BitView ink, DistanceRoom room, Euclidean::ThickRow thi
     });
   }
   for (Distance* row : room.rows) clear(row, ink.width);
+  RowWriter writer(out);
   for (int y = ink.height - 1; y >= 0; --y) {
     Distance *row = room.rows[y % 2], *below = room.rows[1 - y % 2], *squared = room.rows[2];
     clear(row, ink.width), clear(squared, ink.width);
@@ -229,7 +233,7 @@ void euclidean_distances(BitView ink, DistanceRoom room, Euclidean::ThickRow thi
       from_above += step;
     });
     bool within_reach = true;
-    write_inked(ink, y, out, [&](int i, float* to) {
+    write_inked(ink, y, writer, [&](int i, float* to) {
       Distance squares[64];
       within_reach = within_reach && nearest_squares(squared + 64 * i, squares);
       if (!within_reach) return;

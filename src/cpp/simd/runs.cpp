@@ -1,6 +1,6 @@
 #include "simd/runs.hpp"
 
-#include "simd/bits.hpp"
+#include "simd/row_writer.hpp"
 
 namespace hwfast::simd {
 namespace {
@@ -91,20 +91,21 @@ void paint(RunEdges runs, const std::int32_t* component, ImageView<std::int32_t>
   constexpr int step = lanes<I32s>;
   constexpr std::int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
   const I32s lane = load<I32s>(numbers);
+  RowWriter writer(out);
   for (int y = 0; y < out.height; ++y) {
-    std::int32_t* row = row_of(out, y);
-    std::memset(row, 0, out.width * sizeof *row);
-    for (std::ptrdiff_t run = runs.row_starts[y], last = runs.row_starts[y + 1]; run < last;
-         ++run) {
-      const int begin = runs.edges[2 * run], end = runs.edges[2 * run + 1];
-      const int number = component[run] + 1;
-      if (end + step > out.width) {
-        for (int x = begin; x < end; ++x) row[x] = number;
-        continue;
+    writer.write(y, [=](std::int32_t* row) {
+      for (std::ptrdiff_t run = runs.row_starts[y], last = runs.row_starts[y + 1]; run < last;
+           ++run) {
+        const int begin = runs.edges[2 * run], end = runs.edges[2 * run + 1];
+        const int number = component[run] + 1;
+        if (end + step > out.width) {
+          for (int x = begin; x < end; ++x) row[x] = number;
+          continue;
+        }
+        // Each vector spills zeros past its run, which the next run overwrites.
+        for (int x = begin; x < end; x += step) store(row + x, (lane < end - x) & number);
       }
-      // Each vector spills zeros past its run, which the next run overwrites.
-      for (int x = begin; x < end; x += step) store(row + x, (lane < end - x) & number);
-    }
+    });
   }
 }
 
