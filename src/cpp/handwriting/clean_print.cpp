@@ -33,6 +33,9 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
     }
   }
   const auto differing = static_cast<float>(a.area + b.area - 2 * shared);
+  // Far apart and closer than two scans come, they are one mark that was pasted in twice.
+  if (std::abs(down) + std::abs(right) > 20 * a.box.height() && 3 * differing <= a.runs)
+    return false;
   return differing <= std::min(0.4F * a.area, a.runs * std::max(1.F, a.box.height() / 30.F));
 }
 

@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.bitmap import Bitmap
+from hwfast._core.bitmap import Bitmap, BoundClass
 
-class Handwriting:
+class Handwriting(metaclass=BoundClass):
     def __init__(self, grey: NDArray[np.uint8], /) -> None: ...
     @staticmethod
     def from_ink(ink: Bitmap, removed: Bitmap, /) -> Handwriting: ...
