@@ -6,18 +6,14 @@ FOLDER holds <writer>/<scans>, and is $HWFAST_DATA/iam by default. Of each write
 or more, three are fitted and the fourth is identified.
 """
 
-import os
 from functools import partial
-from pathlib import Path
 
-import click
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.cleaning import opencv_clean
 from benchmarks.identify import race
-from benchmarks.papers.folds import FOLDS, four_pages_each
+from benchmarks.method_races import run_races
+from benchmarks.papers.folds import FOLDS
 from benchmarks.rivals import words as rival
 from benchmarks.rivals.hinge import read
 from hwfast import Page, WriterIdentifier
@@ -76,19 +72,10 @@ def time_identifying(files, writers):
     report("s", seconds, 3)
 
 
-@click.command(help=__doc__)
-@click.argument("folder", default=Path(os.environ.get("HWFAST_DATA", ""), "iam"))
-@click.option("--only", type=click.Choice(["describe", "identify"]))
-def main(folder, only):
-    files, writers = four_pages_each(folder)
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        if only != "identify":
-            for name in "word-lvq", "word-geometry":
-                time_describing(name, files[:: 3 * FOLDS])
-        if only != "describe":
-            time_identifying(files, writers)
+def time_both(files):
+    for name in "word-lvq", "word-geometry":
+        time_describing(name, files[::FOLDS])
 
 
 if __name__ == "__main__":
-    main()
+    run_races(__doc__, describe=time_both, identify=time_identifying)

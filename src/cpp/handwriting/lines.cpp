@@ -100,8 +100,8 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
 std::vector<LineInk> split_lines(const LevelInk& ink) {
   if (ink.dashes.empty()) return {};
   Ridges ridges = trace_ridges(ink);
-  std::ranges::stable_sort(ridges.all, {}, [](const Ridge& ridge) {
-    return std::accumulate(ridge.down.begin(), ridge.down.end(), 0.F);
+  std::ranges::sort(ridges.all, {}, [](const Ridge& ridge) {
+    return std::pair(std::accumulate(ridge.down.begin(), ridge.down.end(), 0.F), ridge.first_strip);
   });
   Sharing sharing = share_out(ink, ridges);
   if (drop_weak_ridges(ridges, sharing, ink.letter_height)) sharing = share_out(ink, ridges);

@@ -109,7 +109,7 @@ class Tracer {
     }
     faint_ = static_cast<float>(faint_share * squares / sum);
     std::erase_if(peaks, [&](int cell) { return cells[cell] < faint_; });
-    std::ranges::stable_sort(peaks, std::greater{}, [&](int cell) { return cells[cell]; });
+    std::ranges::sort(peaks, {}, [&](int cell) { return std::pair(-cells[cell], cell); });
     return peaks;
   }
 

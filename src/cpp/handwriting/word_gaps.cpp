@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace hwfast {
 namespace {
@@ -59,7 +60,7 @@ float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
       if (std::abs(dash.down) > reach) continue;
       const float along = (dash.along + 2 * reach) * per_bin, down = dash.down * per_bin;
       for (int k = 0; k < std::ssize(slants); ++k) {
-        stacked[k] += columns[static_cast<int>(along + slants[k] * down) & (bins - 1)][k]++;
+        stacked[k] += columns[static_cast<unsigned>(along + slants[k] * down) % bins][k]++;
       }
     }
   }
@@ -140,7 +141,7 @@ Chain chain_letters(const LineInk& line, const Hand& hand) {
     const bool in_body = pieces[i].down.low < body && pieces[i].down.high > -body;
     if (in_body && pieces[i].dashes > least_letter * hand.letter_height) letters.push_back(i);
   }
-  std::ranges::stable_sort(letters, {}, [&](int i) { return pieces[i].centre; });
+  std::ranges::sort(letters, {}, [&](int i) { return std::pair(pieces[i].centre, i); });
 
   const int count = static_cast<int>(letters.size());
   std::vector<Reach> rest(count + 1);
@@ -182,7 +183,7 @@ std::vector<int> close_gaps(const Chain& chain, float word_gap, const Hand& hand
   std::vector<int> order(gaps.size()), other_end(letters.size());
   std::iota(order.begin(), order.end(), 0);
   std::iota(other_end.begin(), other_end.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int i) { return chain.gaps[i]; });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(chain.gaps[i], i); });
   for (const int i : order) {
     const int first = other_end[i], last = other_end[i + 1];
     const float length = pieces[letters[last]].along.high - pieces[letters[first]].along.low;

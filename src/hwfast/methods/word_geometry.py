@@ -110,7 +110,8 @@ class WordGeometry(WordMethod):
         ballots = np.sum(outputs == outputs.max(axis=2, keepdims=True), axis=0)
         choices = np.argmax(ballots + _squeezed(outputs.mean(axis=0)), axis=1)
         votes: NDArray[np.floating] = np.bincount(choices, minlength=len(soft)) + _squeezed(soft)
-        return votes / (len(words) + 1)
+        votes /= len(words) + 1
+        return votes
 
     def _longer_words(self, words: Description) -> NDArray[np.float32]:
         count = max(_FEWEST_WORDS, round(self.longest * len(words)))
