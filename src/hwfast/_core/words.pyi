@@ -1,10 +1,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.bitmap import Bitmap
+from hwfast._core.bitmap import Bitmap, BoundClass
 from hwfast._core.page import Handwriting
 
-class CellOptions:
+class CellOptions(metaclass=BoundClass):
     def __init__(
         self, columns: int, rows: int, threshold: float, keep_fine: bool, extended: bool, /
     ) -> None: ...

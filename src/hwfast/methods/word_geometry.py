@@ -109,9 +109,7 @@ class WordGeometry(WordMethod):
         # Outputs are worth less than a vote: they break ties, and rank writers with none.
         ballots = np.sum(outputs == outputs.max(axis=2, keepdims=True), axis=0)
         choices = np.argmax(ballots + _squeezed(outputs.mean(axis=0)), axis=1)
-        votes: NDArray[np.floating] = np.bincount(choices, minlength=len(soft)) + _squeezed(soft)
-        votes /= len(words) + 1
-        return votes
+        return (np.bincount(choices, minlength=len(soft)) + _squeezed(soft)) / (len(words) + 1)
 
     def _longer_words(self, words: Description) -> NDArray[np.float32]:
         count = max(_FEWEST_WORDS, round(self.longest * len(words)))
@@ -127,4 +125,5 @@ class WordGeometry(WordMethod):
 
 def _squeezed(outputs: NDArray[np.floating]) -> NDArray[np.floating]:
     """Map numbers into (0, 1), keeping their order."""
-    return 0.5 + np.arctan(outputs) / np.pi
+    squeezed: NDArray[np.floating] = 0.5 + np.arctan(outputs) / np.pi
+    return squeezed
