@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.20...4.0)
 project(hwfast VERSION 0.1.0 LANGUAGES CXX)
 
-option(HWFAST_PYTHON "Build the Python extension module" ${SKBUILD})
+option(HWFAST_PYTHON "Build the Python extension module" OFF)
 option(HWFAST_CHECKS "Build the programs in fuzz/" OFF)
 option(HWFAST_WERROR "Treat compiler warnings as errors" OFF)
 set(HWFAST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(SKBUILD)
+  set(HWFAST_PYTHON ON)
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
