@@ -46,7 +46,7 @@ def test_nodes_fall_in_their_cells():
 
 
 def test_a_dot_is_an_isolated_point():
-    ink = strokes((60, 40, 60, 110))
+    ink = strokes((60, 40, 60, 110), (35, 110, 105, 110))
     ink[26:31, 58:63] = True
     assert measured(AS_DRAWN, ink)["row1_column2_isolated"] == 1
 
