@@ -16,8 +16,9 @@ void define(py::module_& module) {
                   [](const Bitmap& ink, const Bitmap& removed) {
                     return without_gil([&] { return Handwriting({ink, removed}); });
                   })
-      .def_readonly("ink", &Handwriting::ink)
-      .def_readonly("removed", &Handwriting::removed)
+      // Copies, since the kernels take only Bitmaps that own their bits.
+      .def_property_readonly("ink", [](const Handwriting& page) { return page.ink; })
+      .def_property_readonly("removed", [](const Handwriting& page) { return page.removed; })
       .def_property_readonly("has_ink",
                              [](const Handwriting& page) { return page.borders.size() > 0; })
       .def_property_readonly("is_blank", &Handwriting::is_blank)
