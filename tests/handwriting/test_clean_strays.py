@@ -92,5 +92,5 @@ def test_no_synthetic_hand_is_taken_for_print_or_rules(dpi):
 
 
 def test_writing_that_is_on_the_sheet_twice_is_no_print():
-    ink = np.tile(writing(), (2, 2))
+    ink = np.tile(writing(), (3, 2))
     assert overlap(cleaned(scan(ink)), ink) > 0.99

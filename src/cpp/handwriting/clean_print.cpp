@@ -33,10 +33,19 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
     }
   }
   const auto differing = static_cast<float>(a.area + b.area - 2 * shared);
-  // Far apart and closer than two scans come, they are one mark that was pasted in twice.
-  if (std::abs(down) + std::abs(right) > 20 * a.box.height() && 3 * differing <= a.runs)
-    return false;
   return differing <= std::min(0.4F * a.area, a.runs * std::max(1.F, a.box.height() / 30.F));
+}
+
+// Whether two marks lie far apart amid as much ink, as when the same writing was pasted in twice.
+bool may_be_copies(Box a, Box b, const Bitmap& ink) {
+  const int reach = 3 * a.height();
+  if (std::abs(a.top - b.top) + std::abs(a.left - b.left) < 6 * reach) return false;
+  const auto ink_round = [&](Box box) {
+    return count_ink(ink, {box.top, std::max(0, box.left - reach), box.bottom,
+                           std::min(ink.width(), box.right + reach)});
+  };
+  const std::int64_t round_a = ink_round(a);
+  return 30 * std::abs(round_a - ink_round(b)) <= round_a;
 }
 
 void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
@@ -57,7 +66,8 @@ void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
       Glyph& b = **other;
       if (7 * b.mark->area > 8 * a.mark->area) break;
       if (!(a.has_twin && b.has_twin) && std::abs(a.box.height() - b.box.height()) <= slack &&
-          std::abs(a.box.width() - b.box.width()) <= slack && are_twins(*a.mark, *b.mark, ink)) {
+          std::abs(a.box.width() - b.box.width()) <= slack && are_twins(*a.mark, *b.mark, ink) &&
+          !may_be_copies(a.box, b.box, ink)) {
         a.has_twin = b.has_twin = true;
       }
     }
