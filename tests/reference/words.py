@@ -129,6 +129,8 @@ def extrema(outline):
         for i, flat in enumerate(flats):
             before, after = flats[i - 1][-1], flats[(i + 1) % len(flats)][0]
             row, middle = flat[0][0], (flat[0][1] + flat[-1][1] + 1) / 2
+            if all(abs(flats[(i + step) % len(flats)][0][0] - row) < 3 for step in (-3, 3)):
+                continue  # an edge that only flickers
             if before[0] == after[0] > row and after[1] <= before[1]:
                 peaks.append((row, middle))
             if before[0] == after[0] < row and after[1] >= before[1]:

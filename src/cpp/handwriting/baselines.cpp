@@ -33,8 +33,15 @@ struct Extrema {
   std::vector<Place> peaks, troughs;
 };
 
-// The middles of the stretches where a border stops rising, or falling, with paper beyond it.
-void add_extrema(Point point, std::span<const std::uint8_t> codes, Extrema& extrema) {
+// The middle of a stretch where a border stops rising, or falling.
+struct Turn {
+  int row;
+  float column;
+  bool was_rising, has_paper_beyond;
+};
+
+std::vector<Turn> find_turns(Point point, std::span<const std::uint8_t> codes) {
+  std::vector<Turn> turns;
   // Start from the state in which the border's end leaves it.
   int rising = 0, level_from = point.column;
   for (auto code = codes.rbegin(); code != codes.rend() && rising == 0; ++code) {
@@ -48,13 +55,28 @@ void add_extrema(Point point, std::span<const std::uint8_t> codes, Extrema& extr
       if (step.row == rising) {
         // With the ink on the left, a border goes west over a peak and east under a trough.
         const int eastward = drift + point.column - level_from + step.column;
-        const float middle = (level_from + point.column + 1) / 2.F;
-        if (rising > 0 && eastward <= 0) extrema.peaks.push_back({point.row + 0.F, middle});
-        if (rising < 0 && eastward >= 0) extrema.troughs.push_back({point.row + 1.F, middle});
+        turns.push_back(
+            {point.row, (level_from + point.column + 1) / 2.F, rising > 0, rising * eastward <= 0});
       }
       rising = -step.row, level_from = point.column + step.column, drift = step.column;
     }
     point = {point.row + step.row, point.column + step.column};
+  }
+  return turns;
+}
+
+void add_extrema(const std::vector<Turn>& turns, Extrema& extrema) {
+  for (std::size_t i = 0, count = turns.size(); i < count; ++i) {
+    const Turn turn = turns[i];
+    const int before = turns[(i + count - 1) % count].row, after = turns[(i + 1) % count].row;
+    // Scanning and turning each make a level edge flicker by a row: that is not the writing.
+    const bool is_flicker = std::abs(turn.row - before) < 3 && std::abs(turn.row - after) < 3;
+    if (is_flicker || !turn.has_paper_beyond) continue;
+    if (turn.was_rising) {
+      extrema.peaks.push_back({turn.row + 0.F, turn.column});
+    } else {
+      extrema.troughs.push_back({turn.row + 1.F, turn.column});
+    }
   }
 }
 
@@ -82,8 +104,8 @@ Baselines fit_baselines(const Runs& ink, const Contours& outline) {
   Extrema extrema;
   for (int i = 0; i < outline.size(); ++i) {
     const auto* codes = outline.codes.data();
-    add_extrema(outline.starts[i], {codes + outline.offsets[i], codes + outline.offsets[i + 1]},
-                extrema);
+    const std::span border(codes + outline.offsets[i], codes + outline.offsets[i + 1]);
+    add_extrema(find_turns(outline.starts[i], border), extrema);
   }
   const auto [top, bottom] = find_body(ink);
   const float half = std::max(bottom - top, 1) / 2.F;

@@ -13,20 +13,11 @@ constexpr int pixel = 1024, straight = 971, diagonal = 1372;
 }  // namespace
 
 Outline::Outline(const Pose& pose, float spacing)
-    : cosine_(1 / (pose.scale * std::sqrt(1 + pose.slope * pose.slope))),
-      sine_(pose.slope * cosine_),
-      scan_spacing_(spacing * pose.scale) {}
-
-Outline::Step Outline::turned(Point point) const {
-  return {cosine_ * point.row - sine_ * point.column, cosine_ * point.column + sine_ * point.row};
-}
+    : level_(pose), scan_spacing_(spacing * pose.scale) {}
 
 void Outline::follow(const Contours& borders, int border) {
   const std::uint8_t* codes = borders.codes.data() + borders.offsets[border];
   const std::int64_t steps = borders.offsets[border + 1] - borders.offsets[border];
-  const Step start = turned(borders.starts[border]);
-  start_row = start.row;
-  start_column = start.column;
   if (steps == 0) {
     rows.assign(1, 0);
     columns.assign(1, 0);
@@ -59,8 +50,9 @@ void Outline::follow(const Contours& borders, int border) {
     const float share = static_cast<float>(along - lengths_[i]) / (lengths_[i + 1] - lengths_[i]);
     const float row = pixels_[i].row + share * chain_steps[codes[i]].row;
     const float column = pixels_[i].column + share * chain_steps[codes[i]].column;
-    rows[point] = cosine_ * row - sine_ * column;
-    columns[point] = cosine_ * column + sine_ * row;
+    const Levelling::Place place = level_(row, column);
+    rows[point] = place.row;
+    columns[point] = place.column;
   }
 }
 

@@ -20,15 +20,10 @@ class Outline {
 
   // Measured from the border's start, so that they keep their precision on the largest pages.
   std::vector<float> rows, columns;
-  float start_row = 0, start_column = 0;
 
  private:
-  struct Step {
-    float row, column;
-  };
-  Step turned(Point point) const;
-
-  float cosine_, sine_, scan_spacing_;
+  Levelling level_;
+  float scan_spacing_;
   std::vector<Point> pixels_;
   std::vector<std::int64_t> lengths_;
 };

@@ -1,6 +1,8 @@
 // How the writing lies in the scan, measured from the ink alone: no resolution tag is trusted.
 #pragma once
 
+#include <cmath>
+
 #include "kernels/contours.hpp"
 
 namespace hwfast {
@@ -12,6 +14,25 @@ struct Pose {
   float scale = 1;
   // How much writing there is, in about the ink of one letter.
   float letters = 0;
+};
+
+// Takes places in the scan to the level page at scale 1.
+class Levelling {
+ public:
+  struct Place {
+    float row, column;
+  };
+
+  explicit Levelling(const Pose& pose)
+      : cosine_(1 / (pose.scale * std::sqrt(1 + pose.slope * pose.slope))),
+        sine_(pose.slope * cosine_) {}
+
+  Place operator()(float row, float column) const {
+    return {cosine_ * row - sine_ * column, cosine_ * column + sine_ * row};
+  }
+
+ private:
+  float cosine_, sine_;
 };
 
 // Finds slopes of up to 22 degrees either way, and scales from 0.2 to 20.

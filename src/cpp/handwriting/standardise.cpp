@@ -1,38 +1,61 @@
 #include <algorithm>
 #include <cmath>
 
-#include "handwriting/outline.hpp"
 #include "handwriting/pose.hpp"
 
 namespace hwfast {
 namespace {
 
 constexpr int margin = 2;
-// Close enough that the pixels of neighbouring points touch.
-constexpr float spacing = 0.85F;
 
-struct Vertex {
-  float row, column;
+// The pixel on the level page for each step of each border, and one for each lone pixel.
+struct Vertices {
+  std::vector<Point> all;
+  std::vector<std::size_t> ends;
 };
 
 // Borders run through the centres of pixels, half a pixel inside the edge of the ink. When pixels
-// grow, so does that half, and the outline has to move out by the difference.
-void append_vertices(const Outline& outline, float scale, std::vector<Vertex>& vertices) {
-  const int count = outline.size();
-  const float outwards = std::max(0.F, 0.5F / scale - 0.5F);
-  const int reach = static_cast<int>(std::ceil(1 / scale)) % count;
-  for (int i = 0; i < count; ++i) {
-    Vertex vertex{outline.start_row + outline.rows[i], outline.start_column + outline.columns[i]};
-    if (outwards > 0) {
-      const int before = i >= reach ? i - reach : i - reach + count;
-      const int after = i + reach < count ? i + reach : i + reach - count;
-      const float down = outline.rows[after] - outline.rows[before];
-      const float along = outline.columns[after] - outline.columns[before];
-      const float push = outwards / std::max(std::sqrt(down * down + along * along), 1.F);
-      vertex = {vertex.row + push * along, vertex.column - push * down};
-    }
-    vertices.push_back(vertex);
+// grow, so does that half, and a vertex has to move out by the difference. The table is indexed by
+// the codes that lead to the vertex and away from it.
+std::array<Levelling::Place, 64> outward_moves(const Levelling& level, float scale) {
+  const float outwards = std::max(0.F, 0.5F - 0.5F * scale);
+  std::array<Levelling::Place, 64> moves{};
+  for (int codes = 0; codes < 64; ++codes) {
+    const Point in = chain_steps[codes / 8], out = chain_steps[codes % 8];
+    const float down = in.row + out.row, along = in.column + out.column;
+    const float push = outwards / std::max(std::sqrt(down * down + along * along), 1.F);
+    moves[codes] = level(push * along, -push * down);
   }
+  return moves;
+}
+
+Vertices find_vertices(const Contours& borders, const Pose& pose) {
+  const Levelling level(pose);
+  const auto moves = outward_moves(level, pose.scale);
+  // Truncation rounds only what is positive.
+  constexpr double far = 1 << 30;
+  const auto nearest = [](float x) { return static_cast<int>(x + (far + 0.5)) - (1 << 30); };
+
+  Vertices vertices;
+  vertices.all.resize(borders.codes.size() + borders.size());
+  std::size_t count = 0;
+  for (int border = 0; border < borders.size(); ++border) {
+    const std::int64_t begin = borders.offsets[border], end = borders.offsets[border + 1];
+    Point at = borders.starts[border];
+    const auto add = [&](Levelling::Place move) {
+      const Levelling::Place place = level(at.row, at.column);
+      vertices.all[count++] = {nearest(place.row + move.row), nearest(place.column + move.column)};
+    };
+    if (begin == end) add({0, 0});
+    for (std::int64_t i = begin, before = end - 1; i < end; before = i++) {
+      add(moves[8 * borders.codes[before] + borders.codes[i]]);
+      const Point step = chain_steps[borders.codes[i]];
+      at = {at.row + step.row, at.column + step.column};
+    }
+    vertices.ends.push_back(count);
+  }
+  vertices.all.resize(count);
+  return vertices;
 }
 
 // Turns marks at the crossings of each row into the ink between them.
@@ -53,43 +76,36 @@ void fill_between_crossings(Bitmap& crossings, const Bitmap& outlines) {
 
 Bitmap standardise(const Contours& borders, const Pose& pose) {
   if (borders.size() == 0) return Bitmap();
-  Outline outline(pose, spacing);
-  std::vector<Vertex> vertices;
-  std::vector<std::size_t> ends;
-  for (int border = 0; border < borders.size(); ++border) {
-    outline.follow(borders, border);
-    append_vertices(outline, pose.scale, vertices);
-    ends.push_back(vertices.size());
-  }
-  Vertex least = vertices[0], most = least;
-  for (const Vertex vertex : vertices) {
+  const Vertices vertices = find_vertices(borders, pose);
+  Point least = vertices.all[0], most = least;
+  for (const Point vertex : vertices.all) {
     least = {std::min(least.row, vertex.row), std::min(least.column, vertex.column)};
     most = {std::max(most.row, vertex.row), std::max(most.column, vertex.column)};
   }
-  const auto pixel_of = [&](Vertex vertex) {
-    constexpr float shift = margin + 0.5F;
-    return Point{static_cast<int>(vertex.row - least.row + shift),
-                 static_cast<int>(vertex.column - least.column + shift)};
-  };
-
-  const Point last = pixel_of(most);
-  Bitmap ink(last.row + 1 + margin, last.column + 1 + margin);
+  const Point origin{least.row - margin, least.column - margin};
+  Bitmap ink(most.row + 1 + margin - origin.row, most.column + 1 + margin - origin.column);
   Bitmap outlines(ink.height(), ink.width());
+
+  // Both bitmaps are laid out alike, so one bit number serves for a pixel of either.
+  Word *crossing_bits = ink.row(0), *outline_bits = outlines.row(0);
+  const std::int64_t row_bits = ink.stride() * word_bits;
+  const auto sign = [](int x) { return (x > 0 ? 1 : 0) - (x < 0 ? 1 : 0); };
   std::size_t begin = 0;
-  for (const std::size_t end : ends) {
-    Point at = pixel_of(vertices[end - 1]);
+  for (const std::size_t end : vertices.ends) {
+    Point at = vertices.all[end - 1];
+    std::uint64_t bit = (at.row - origin.row) * row_bits + at.column - origin.column;
     for (; begin < end; ++begin) {
-      const Point to = pixel_of(vertices[begin]);
+      const Point to = vertices.all[begin];
       do {
-        const Point next{at.row + std::clamp(to.row - at.row, -1, 1),
-                         at.column + std::clamp(to.column - at.column, -1, 1)};
+        const Point step{sign(to.row - at.row), sign(to.column - at.column)};
+        const std::uint64_t next = bit + step.row * row_bits + step.column;
         // A step between two rows crosses the upper one.
-        const Point upper = next.row < at.row ? next : at;
-        ink.row(upper.row)[upper.column / word_bits] ^= Word{next.row != at.row}
-                                                        << (upper.column % word_bits);
-        at = next;
-        outlines.set(at.row, at.column);
-      } while (at.row != to.row || at.column != to.column);
+        const std::uint64_t upper = std::min(bit, next);
+        crossing_bits[upper / word_bits] ^= static_cast<Word>(step.row & 1) << upper % word_bits;
+        outline_bits[next / word_bits] |= Word{1} << next % word_bits;
+        at = {at.row + step.row, at.column + step.column};
+        bit = next;
+      } while (((at.row ^ to.row) | (at.column ^ to.column)) != 0);
     }
   }
   fill_between_crossings(ink, outlines);
