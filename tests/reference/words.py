@@ -126,14 +126,21 @@ def extrema(outline):
         if first is None:
             continue
         flats = [list(flat) for _, flat in groupby(points[first:] + points[:first], lambda p: p[0])]
+        if first > 0:
+            flats.insert(0, flats.pop())  # The one that holds the start.
+        turns = []
         for i, flat in enumerate(flats):
             before, after = flats[i - 1][-1], flats[(i + 1) % len(flats)][0]
-            row, middle = flat[0][0], (flat[0][1] + flat[-1][1] + 1) / 2
-            if all(abs(flats[(i + step) % len(flats)][0][0] - row) < 3 for step in (-3, 3)):
-                continue  # an edge that only flickers
-            if before[0] == after[0] > row and after[1] <= before[1]:
+            if before[0] != after[0]:
+                continue
+            if turns and abs(turns[-1][0] - flat[0][0]) == 1:
+                turns.pop()  # A level edge flickers.
+            else:
+                turns.append((flat[0][0], (flat[0][1] + flat[-1][1] + 1) / 2, before, after))
+        for row, middle, before, after in turns:
+            if before[0] > row and after[1] <= before[1]:
                 peaks.append((row, middle))
-            if before[0] == after[0] < row and after[1] >= before[1]:
+            if before[0] < row and after[1] >= before[1]:
                 troughs.append((row + 1, middle))
     return peaks, troughs
 

@@ -66,12 +66,17 @@ std::vector<Turn> find_turns(Point point, std::span<const std::uint8_t> codes) {
 }
 
 void add_extrema(const std::vector<Turn>& turns, Extrema& extrema) {
-  for (std::size_t i = 0, count = turns.size(); i < count; ++i) {
-    const Turn turn = turns[i];
-    const int before = turns[(i + count - 1) % count].row, after = turns[(i + 1) % count].row;
-    // Scanning and turning each make a level edge flicker by a row: that is not the writing.
-    const bool is_flicker = std::abs(turn.row - before) < 3 && std::abs(turn.row - after) < 3;
-    if (is_flicker || !turn.has_paper_beyond) continue;
+  // Two turns one row apart are a level edge that flickers, and no part of the writing's shape.
+  std::vector<Turn> steady;
+  for (const Turn turn : turns) {
+    if (!steady.empty() && std::abs(turn.row - steady.back().row) == 1) {
+      steady.pop_back();
+    } else {
+      steady.push_back(turn);
+    }
+  }
+  for (const Turn turn : steady) {
+    if (!turn.has_paper_beyond) continue;
     if (turn.was_rising) {
       extrema.peaks.push_back({turn.row + 0.F, turn.column});
     } else {
