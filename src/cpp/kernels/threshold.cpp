@@ -39,9 +39,7 @@ void binarize(GreyView grey, ImageView<std::uint8_t> out) {
   // No level parts 255 from anything, so this fits a byte.
   const std::uint8_t darkest_paper = otsu_threshold(histogram(grey)) + 1;
   const auto below = simd::use<simd::Pack>().below;
-  // From the bottom up, since the rows counted last are still in the cache.
-  for (int y = grey.height - 1; y >= 0; --y)
-    below(grey.row(y), grey.width, darkest_paper, out.row(y));
+  for (int y = 0; y < grey.height; ++y) below(grey.row(y), grey.width, darkest_paper, out.row(y));
 }
 
 }  // namespace hwfast

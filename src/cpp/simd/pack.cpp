@@ -28,7 +28,16 @@ void in_range(const std::uint8_t* bytes, int width, std::uint8_t low, std::uint8
 }
 
 void below(const std::uint8_t* bytes, int width, std::uint8_t limit, std::uint8_t* out) {
-  for (int x = 0; x < width; ++x) out[x] = bytes[x] < limit ? 1 : 0;
+  if (width < vector_bytes) {
+    for (int x = 0; x < width; ++x) out[x] = bytes[x] < limit ? 1 : 0;
+    return;
+  }
+  const auto compare = [=](int x) { store(out + x, (load<U8s>(bytes + x) < limit) & 1); };
+  // The first and last vectors overlap the rest, whose stores are then all aligned.
+  compare(0);
+  const int aligned = static_cast<int>(-reinterpret_cast<std::uintptr_t>(out) % vector_bytes);
+  for (int x = aligned; x < width - vector_bytes; x += vector_bytes) compare(x);
+  compare(width - vector_bytes);
 }
 
 void unpack(const Word* words, int width, std::uint8_t* bytes) {
