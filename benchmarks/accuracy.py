@@ -61,7 +61,7 @@ def measure(contender, arguments, pooled):
         pages = Labelled.of(arguments.data / name)
         descriptions = describe(pages)
         query_sets = {name: (pages, descriptions)}
-        for condition in CONDITIONS if name == "iam" else ():
+        for condition in arguments.conditions if name == "iam" else ():
             harder = Labelled.of(hard_queries(arguments) / condition)
             query_sets[condition] = harder, describe(harder)
         writers, counts = np.unique(pages.writers, return_counts=True)
@@ -86,6 +86,7 @@ def main():
     add_folder_options(parser)
     parser.add_argument("contenders", nargs="*", default=["contour", "hinge", "sift"])
     parser.add_argument("--sift-cache", type=Path, default="build/sift")
+    parser.add_argument("--conditions", nargs="*", choices=CONDITIONS, default=CONDITIONS)
     arguments = parser.parse_args()
     contenders = {name: partial(ours, name) for name in METHOD_NAMES} | {
         "hinge": lambda: rival(hinge.describe, hinge.score),
@@ -96,7 +97,8 @@ def main():
         print(f"\n{name}: top-1 in percent (95% interval)")
         for row, found in rows.items():
             print(f"  {row:36} {len(found):4} queries  {percent(sum(found), len(found))}")
-        print("  errors in all:", sum(rows[row].count(False) for row in (*SETS, *CONDITIONS)))
+        counted = *SETS, *arguments.conditions
+        print("  errors in all:", sum(rows[row].count(False) for row in counted))
 
 
 if __name__ == "__main__":

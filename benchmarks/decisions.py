@@ -1,6 +1,7 @@
 """Strangers, verification, claims and grouping at the default settings.
 
-`python -m benchmarks.decisions`. Random choices are seeded and repeated; intervals resample writers.
+Run `python -m benchmarks.decisions`. Random choices are seeded and repeated, and intervals come
+from resampling the writers.
 """
 
 import argparse
@@ -67,9 +68,10 @@ def open_set(title, pages, queries, count, repeats):
         asked = np.flatnonzero(~np.isin(queries.names, pages.names[enrolled]))
         descriptions, writers = pick(queries.descriptions, asked), queries.writers[asked]
         for answer, writer in zip(named(names, reference, descriptions), writers, strict=True):
-            (right if writer in names else refused).append(
-                (writer, answer == writer if writer in names else answer == "")
-            )
+            if writer in names:
+                right.append((writer, answer == writer))
+            else:
+                refused.append((writer, answer == ""))
         claims = np.searchsorted(names, writers) % len(names)  # false for strangers
         for check, writer in zip(
             reference.check_claims(descriptions, claims), writers, strict=True
@@ -82,7 +84,7 @@ def open_set(title, pages, queries, count, repeats):
 
 
 def verification(title, pages, others, repeats, one_page_each=False):
-    """Half the writers are the reference; all same and some different pairs of the rest are weighed."""
+    """Half the writers are the reference; pairs of the others' pages are weighed."""
     writers, same, ratios = [], [], []
     for seed in range(repeats):
         chosen = pages.choose(len(set(pages.writers)) // 2, seed // 2)
@@ -113,27 +115,21 @@ def verification(title, pages, others, repeats, one_page_each=False):
 
 
 def grouping(title, pages):
-    def index(indices):
-        groups = group_pages(pages.method, pick(pages.descriptions, indices))
-        return adjusted_rand_score(pages.writers[indices], groups)
+    def rand_index(writers):
+        pile = np.flatnonzero(np.isin(pages.writers, writers))
+        groups = group_pages(pages.method, pick(pages.descriptions, pile))
+        return adjusted_rand_score(pages.writers[pile], groups)
 
     writers = np.unique(pages.writers)
-    whole = index(range(len(pages.files)))
     if len(writers) == len(pages.files):
         sizes = np.bincount(group_pages(pages.method, pages.descriptions))
         print(f"{title}: left alone {percent((sizes == 1).sum(), len(writers))}")
         return
-    parts = [
-        f"{count} writers {np.mean(found):.3f} ({min(found):.2f}-{max(found):.2f})"
-        for count in (2, 5, len(writers) * 4 // 5)
-        for found in [
-            [
-                index(np.flatnonzero(np.isin(pages.writers, pages.choose(count, seed))))
-                for seed in range(10)
-            ]
-        ]
-    ]
-    print(f"{title}: adjusted Rand index {whole:.3f}; ten piles of", ", ".join(parts))
+    print(f"{title}: adjusted Rand index {rand_index(writers):.3f}")
+    for count in 2, 5, len(writers) * 4 // 5:
+        found = [rand_index(pages.choose(count, seed)) for seed in range(10)]
+        spread = f"{min(found):.2f}-{max(found):.2f}"
+        print(f"    ten piles of {count} writers: {np.mean(found):.3f} ({spread})")
 
 
 def main():

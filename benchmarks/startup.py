@@ -14,7 +14,9 @@ ROUNDS = 9
 
 def seconds(arguments, expected):
     started = time.perf_counter()
-    result = subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, *arguments], check=True, capture_output=True, text=True
+    )
     assert expected in result.stdout
     return time.perf_counter() - started
 
