@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from hwfast import Bitmap, kernels
+from hwfast._core.page import Handwriting
 from tests.kernels.images import CALL_NAMES, CALLS, assert_same, blots, run
 
 each_call = pytest.mark.parametrize(("name", "options"), CALLS, ids=CALL_NAMES)
@@ -147,6 +148,12 @@ def test_a_damaged_pickle_is_refused():
 def test_a_bitmap_that_was_never_filled_is_refused(use):
     with pytest.raises(TypeError, match="initialised"):
         use(Bitmap.__new__(Bitmap))
+
+
+def test_a_bitmap_that_another_object_owns_is_taken():
+    ink = Handwriting.from_ink(Bitmap(INK), Bitmap(INK)).ink
+    assert_same(np.asarray(ink), INK)
+    assert_same(kernels.label(ink), kernels.label(INK))
 
 
 def test_a_bitmap_unpacks_as_numpy_asks():

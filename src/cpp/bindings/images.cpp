@@ -31,7 +31,9 @@ GreyView view_along(const py::array& bytes, int axis) {
 }  // namespace
 
 const Bitmap& bitmap_in(const py::object& object) {
-  if (!py::isinstance<Bitmap>(object) || !py::detail::is_holder_constructed(object.ptr())) {
+  // A Bitmap that is a member of another object has a value but no holder.
+  auto* const instance = reinterpret_cast<py::detail::instance*>(object.ptr());
+  if (!py::isinstance<Bitmap>(object) || instance->get_value_and_holder().value_ptr() == nullptr) {
     throw py::type_error("expected a Bitmap that has been initialised");
   }
   return object.cast<const Bitmap&>();
