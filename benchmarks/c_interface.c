@@ -1,4 +1,5 @@
-/* The jobs that c_interface.py times, as a C program would do them. Each gives a number to check. */
+/* The jobs that c_interface.py times, as a C program would do them. Each gives a number to check.
+ */
 #include <hwfast.h>
 #include <stdlib.h>
 

@@ -27,7 +27,9 @@ METHOD = make_method("contour")
 JOBS = {
     "binarize, thin, components": (
         "count_skeletons",
-        lambda grey: len(kernels.components(kernels.thin(kernels.binarize(grey, packed=True))).areas),
+        lambda grey: len(
+            kernels.components(kernels.thin(kernels.binarize(grey, packed=True))).areas
+        ),
     ),
     "clean, lines and words": ("count_words", lambda grey: len(Page(grey).words)),
     "clean, descriptor": (
