@@ -61,9 +61,9 @@ def test_ratios_point_the_right_way_within_their_bounds(fitted, page):
     assert swapped.score == pytest.approx(same[0].score, abs=1e-4)
 
 
-def test_distributions_are_held_out(method, page):
-    fitted = fit(method, page, pages=(1, 2))
+def test_distributions_are_held_out(fitted, page):
     same, different = fitted.distributions("writers")
+    assert (len(same), len(different)) == (24, 24 * 23)
     fresh = [ranking.scores[0] for ranking in fitted.rank([page(writer, 3) for writer in WRITERS])]
     assert np.quantile(different, 0.99) < np.median(same) < np.median(fresh) + 0.02
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hwfast.answers.strangers import FEWEST_WRITERS
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import Chosen, Indices, Vectors, sample_pages
+from hwfast.methods.samples import Indices, Vectors, choose, sample_pages
 
 _MOST_PAGES = 240
 
@@ -15,15 +16,19 @@ def held_out_scores(
 ) -> tuple[Vectors, Vectors]:
     """Fit without one page of each writer who has several, and score those pages.
 
-    A tenth of the writers who have one page are left out whole, to serve as strangers.
+    Where few writers have several, fit on one half of each page and score the other.
     """
     few = np.flatnonzero((writers >= 0) & (writers < _MOST_PAGES // 2))
     few = few[sample_pages(writers[few], _MOST_PAGES)]
-    _, firsts, counts = np.unique(writers[few], return_index=True, return_counts=True)
-    out = few[firsts[(counts > 1) | (np.arange(len(counts)) % 10 == 0)]]
-    kept = np.setdiff1d(few, out)
-    enrolled, renumbered = np.unique(writers[kept], return_inverse=True)
-    model = method.fit(Chosen(descriptions, kept), renumbered)
-    scores = method.score(model, Chosen(descriptions, out))
-    is_own = writers[out][:, None] == enrolled
+    pages, writers = list(choose(descriptions, few)), writers[few]
+    _, firsts, counts = np.unique(writers, return_index=True, return_counts=True)
+    out = firsts[counts > 1]
+    if len(out) < FEWEST_WRITERS:
+        pages = [half for page in pages for half in method.halves(page)]
+        writers = writers.repeat(2)
+        kept, out = np.arange(len(pages)).reshape(-1, 2).T
+    else:
+        kept = np.delete(np.arange(len(pages)), out)
+    scores = method.score(method.fit(choose(pages, kept), writers[kept]), choose(pages, out))
+    is_own = writers[out][:, None] == np.arange(scores.shape[1])
     return scores[is_own], scores[~is_own]

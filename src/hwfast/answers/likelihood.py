@@ -9,7 +9,7 @@ import numpy as np
 from hwfast.answers.strangers import FEWEST_WRITERS
 from hwfast.errors import GalleryError
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import Chosen, Indices, Pages, Vectors, sample_pages
+from hwfast.methods.samples import Indices, Pages, Vectors, choose, sample_pages
 from hwfast.methods.space import Space
 
 _RIDGE = 0.1
@@ -46,7 +46,7 @@ class Population:
             )
         chosen = _reference_pages(writers)
         self._method = method
-        pages = Pages.of(method, Chosen(descriptions, chosen))
+        pages = Pages.of(method, choose(descriptions, chosen))
         _, writers = np.unique(writers[chosen], return_inverse=True)
         self._space = Space(pages, writers, _RIDGE)
         self._by_halves = np.count_nonzero(np.bincount(writers) > 1) < FEWEST_WRITERS

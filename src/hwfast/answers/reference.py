@@ -22,7 +22,7 @@ from hwfast.errors import GalleryError
 from hwfast.lazy import lazy_property
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.hands import Hands, SummaryMethod, fit_hands
-from hwfast.methods.samples import Chosen, Indices, Pages, Vectors, spread_evenly, summarise
+from hwfast.methods.samples import Indices, Pages, Vectors, choose, spread_evenly, summarise
 from hwfast.methods.space import (
     best_first,
 )
@@ -92,7 +92,7 @@ class Reference:
             parts["index"] = index_pages(method, descriptions)
         if (writers >= 0).any():
             known, writers = (
-                Chosen(descriptions, np.flatnonzero(writers >= 0)),
+                choose(descriptions, np.flatnonzero(writers >= 0)),
                 writers[writers >= 0],
             )
             parts["hands"] = fit_hands(method, known, writers)
@@ -140,7 +140,7 @@ class Reference:
         if len(descriptions) > 1:
             groups = group_pages(self.method, descriptions, self._context, _SAME_DOCUMENT)
         is_main = groups == np.bincount(groups).argmax()
-        main = Chosen(descriptions, np.flatnonzero(is_main))
+        main = choose(descriptions, np.flatnonzero(is_main))
         ranking = self.rank_pooled(main, top, false_accept_rate)
         return DocumentRanking(ranking, np.flatnonzero(~is_main).tolist())
 

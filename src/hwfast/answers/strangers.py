@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from hwfast.methods.base import Description, Method
 from hwfast.methods.hands import Hands, enrol_hands
 from hwfast.methods.samples import (
-    Chosen,
     Indices,
     Pages,
     Vectors,
+    choose,
     sample_pages,
     summarise,
     summary_blocks,
@@ -51,16 +51,16 @@ def stranger_standings(
     count = int(writers.max()) + 1
     used = sample_pages(writers, max(count, _ENOUGH_STRANGERS))
     fitted = used[sample_pages(writers[used], MOST_FITTED_PAGES)]
-    sample = Pages.of(method, Chosen(descriptions, fitted))
+    sample = Pages.of(method, choose(descriptions, fitted))
     folds = max(_FOLDS, math.ceil(count / _MOST_STRANGERS_A_FOLD))
     found: list[float] = []
     for fold in range(folds):
         is_stranger = writers % folds == fold
         known, in_fit = used[~is_stranger[used]], ~is_stranger[fitted]
-        blocks = summary_blocks(method, Chosen(descriptions, known))
+        blocks = summary_blocks(method, choose(descriptions, known))
         _, renumbered = np.unique(writers[known], return_inverse=True)
         hands = Hands(enrol_hands(sample[in_fit], writers[fitted][in_fit], blocks, renumbered))
-        strangers = Chosen(descriptions, used[is_stranger[used]])
+        strangers = choose(descriptions, used[is_stranger[used]])
         scores = hands.score(summarise(method, strangers))
         found.extend(standings(scores, scores.argmax(axis=1)))
         if len(found) >= _ENOUGH_STRANGERS:

@@ -70,6 +70,7 @@ class Database:
         import tempfile  # slow to import, and queries never need it
 
         with _turn, closing(sqlite3.connect(":memory:", isolation_level=None)) as sql:
+            sql.execute("PRAGMA page_size = 2048")  # larger ones pad a description by a fifth
             sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             for table in TABLES:

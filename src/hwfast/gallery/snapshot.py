@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, overload
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,9 @@ from hwfast.gallery.results import EnrolledPage
 from hwfast.gallery.schema import DamageError, pack, typed, unpack
 from hwfast.gallery.settings import check_method
 from hwfast.methods.base import Description, Method
+from hwfast.methods.samples import LazyDescriptions
 
 _ARRAY = "dtype, shape, checksum, data"
-_PAGES_A_READ = 128
 
 # Stored with the model: the rows that its numbers stand for.
 _PAGE_IDS, _WRITER_IDS = "gallery.page_ids", "gallery.writer_ids"
@@ -75,7 +76,9 @@ class Snapshot:
                 sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def descriptions(self) -> Sequence[Description]:
-        return _StoredDescriptions(self._database, self.revision, self._arrays[_PAGE_IDS])
+        return LazyDescriptions(
+            partial(_read_descriptions, self._database, self.revision), self._arrays[_PAGE_IDS]
+        )
 
     def pages(self, numbers: NDArray[np.intp]) -> list[EnrolledPage]:
         ids = self._arrays[_PAGE_IDS][numbers].tolist()
@@ -134,34 +137,11 @@ class _StoredModel(Mapping[str, NDArray[Any]]):
         return len(self._arrays)
 
 
-class _StoredDescriptions(Sequence[Description]):
+def _read_descriptions(database: Database, revision: int, ids: list[int]) -> list[Description]:
     """A description never changes and its id is never reused, so later enrolments do no harm."""
-
-    def __init__(self, database: Database, revision: int, ids: NDArray[np.intp]) -> None:
-        self._database = database
-        self._revision = revision
-        self._ids = ids
-
-    def __len__(self) -> int:
-        return len(self._ids)
-
-    @overload
-    def __getitem__(self, index: int) -> Description: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Description]: ...
-    def __getitem__(self, index: int | slice) -> Description | Sequence[Description]:
-        if isinstance(index, slice):
-            return _StoredDescriptions(self._database, self._revision, self._ids[index])
-        return self._read([int(self._ids[index])])[0]
-
-    def __iter__(self) -> Iterator[Description]:
-        for start in range(0, len(self), _PAGES_A_READ):
-            yield from self._read(self._ids[start : start + _PAGES_A_READ].tolist())
-
-    def _read(self, ids: list[int]) -> list[Description]:
-        query = f"SELECT {_ARRAY} FROM descriptions WHERE id = ?"
-        with self._database.reading() as sql:
-            rows = [sql.execute(query, (id_,)).fetchone() for id_ in ids]
-            if None in rows:
-                raise _absence(sql, self._revision)
-            return [unpack(*row) for row in rows]
+    query = f"SELECT {_ARRAY} FROM descriptions WHERE id = ?"
+    with database.reading() as sql:
+        rows = [sql.execute(query, (id_,)).fetchone() for id_ in ids]
+        if None in rows:
+            raise _absence(sql, revision)
+        return [unpack(*row) for row in rows]

@@ -51,18 +51,16 @@ class Method(ABC):
         Its entries are on like scales, and do not grow with the amount of writing.
         """
 
+    def halves(self, description: Description) -> tuple[Description, Description]:
+        """Describe each half of the writing. This form suits a row for each word or window."""
+        rows = len(description)
+        return description[: max(rows // 2, 1)], description[rows // 2 :]
+
     def contrasts(self, description: Description) -> NDArray[np.float32]:
         """Show how the summary varies within its own page, as three rows.
 
         They are half the difference between the halves of the writing, and between the quarters
-        of each half. This form suits descriptions that have a row for each word.
+        of each half.
         """
-
-        def between_halves(rows: Description) -> NDArray[np.float32]:
-            if len(rows) < 2:
-                return np.zeros_like(self.summarise(description))
-            first, second = np.array_split(rows, 2)
-            return (self.summarise(first) - self.summarise(second)) / 2
-
-        parts = description, *np.array_split(description, 2)
-        return np.stack([between_halves(part) for part in parts])
+        pairs = map(self.halves, (description, *self.halves(description)))
+        return np.stack([(self.summarise(a) - self.summarise(b)) / 2 for a, b in pairs])

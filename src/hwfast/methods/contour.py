@@ -13,6 +13,8 @@ from hwfast.methods.base import Description
 from hwfast.methods.hands import SummaryMethod
 from hwfast.page import Page
 
+_NO_CONTRAST = 0x88
+
 
 @dataclass(frozen=True, kw_only=True)
 class Contour(SummaryMethod):
@@ -25,6 +27,18 @@ class Contour(SummaryMethod):
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
         return description[:VALUES] * np.float32(UNIT)
+
+    def halves(self, description: Description) -> tuple[Description, Description]:
+        summary, contrast = self.summarise(description), self.contrasts(description)[0]
+        _, *own_contrasts = description[VALUES:].reshape(3, VALUES // 2)
+        unknown = np.full(VALUES, _NO_CONTRAST, np.uint8)  # nothing is kept of the eighths
+        left, right = (
+            np.concatenate([np.rint(half / UNIT).clip(0, 255).astype(np.uint8), own, unknown])
+            for half, own in zip(
+                (summary + contrast, summary - contrast), own_contrasts, strict=True
+            )
+        )
+        return left, right
 
     def contrasts(self, description: Description) -> NDArray[np.float32]:
         packed = description[VALUES:].reshape(3, VALUES // 2)

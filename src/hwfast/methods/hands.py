@@ -12,10 +12,10 @@ import numpy as np
 
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.samples import (
-    Chosen,
     Indices,
     Pages,
     Vectors,
+    choose,
     sample_pages,
     summarise,
     summary_blocks,
@@ -28,7 +28,7 @@ _RIDGE = 0.04
 def fit_hands(method: Method, descriptions: Sequence[Description], writers: Indices) -> Model:
     """Fit the whitening on a bounded sample, then pass once over all pages."""
     chosen = sample_pages(writers, MOST_FITTED_PAGES)
-    sample = Pages.of(method, Chosen(descriptions, chosen))
+    sample = Pages.of(method, choose(descriptions, chosen))
     return enrol_hands(sample, writers[chosen], summary_blocks(method, descriptions), writers)
 
 

@@ -1,6 +1,6 @@
 """Reads bounded samples and blocks out of any number of descriptions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self, TypeAlias, overload
@@ -69,15 +69,15 @@ class Pages:
         return noise
 
 
-class Chosen(Sequence[Description]):
-    """Some of the descriptions, in order, and still read only when they are asked for."""
+class LazyDescriptions(Sequence[Description]):
+    """Descriptions that `read` fetches by their keys, a block at a time, when asked for."""
 
-    def __init__(self, descriptions: Sequence[Description], chosen: Indices) -> None:
-        self._descriptions = descriptions
-        self._chosen = chosen
+    def __init__(self, read: Callable[[list[int]], list[Description]], keys: Indices) -> None:
+        self.read = read
+        self.keys = keys
 
     def __len__(self) -> int:
-        return len(self._chosen)
+        return len(self.keys)
 
     @overload
     def __getitem__(self, index: int) -> Description: ...
@@ -85,10 +85,16 @@ class Chosen(Sequence[Description]):
     def __getitem__(self, index: slice) -> Sequence[Description]: ...
     def __getitem__(self, index: int | slice) -> Description | Sequence[Description]:
         if isinstance(index, slice):
-            return Chosen(self._descriptions, self._chosen[index])
-        return self._descriptions[int(self._chosen[index])]
+            return LazyDescriptions(self.read, self.keys[index])
+        return self.read([int(self.keys[index])])[0]
 
     def __iter__(self) -> Iterator[Description]:
-        if len(self) == len(self._descriptions):
-            return iter(self._descriptions)
-        return (self._descriptions[index] for index in self._chosen.tolist())
+        for start in range(0, len(self), _PAGES_A_BLOCK):
+            yield from self.read(self.keys[start : start + _PAGES_A_BLOCK].tolist())
+
+
+def choose(descriptions: Sequence[Description], chosen: Indices) -> Sequence[Description]:
+    """Some of the descriptions, as lazy as they were."""
+    if isinstance(descriptions, LazyDescriptions):
+        return LazyDescriptions(descriptions.read, descriptions.keys[chosen])
+    return [descriptions[index] for index in chosen.tolist()]
