@@ -79,7 +79,7 @@ def altered(choose, array):
         return choose.PickValueInList(
             [array.T, array.ravel(), array[None], array.ravel()[:1].sum()]
         )
-    if kind == 2:
+    if kind == 2 and array.ndim:
         axis = choose.ConsumeIntInRange(0, array.ndim - 1)
         return array.take(np.arange(choose.ConsumeIntInRange(0, 40)), axis, mode="wrap")
     changed = array.copy()
