@@ -22,6 +22,8 @@ def link(likeness: Vectors, least: float) -> Indices:
             last = chain[-1]
             row = likeness[last] + closed
             nearest = int(row.argmax())
+            if np.isnan(row[nearest]):  # no comparison with it holds, so the chain would never end
+                raise ValueError("a likeness is not a number")
             if row[nearest] < least:
                 closed[chain.pop()] = -np.inf
             elif len(chain) > 1 and row[chain[-2]] >= row[nearest]:

@@ -65,7 +65,7 @@ class WordLvq(WordMethod):
         check_count("clusters", self.clusters)
         if self.kept is not None:
             check_count("kept", self.kept, most=self.clusters)
-        check_count("epochs", self.epochs, least=0)
+        check_count("epochs", self.epochs, least=0, most=10_000)
         check_rate("learning_rate", self.learning_rate)
 
     def cell_borders(self, page: Page) -> NDArray[np.float32]:
