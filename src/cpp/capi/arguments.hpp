@@ -70,7 +70,7 @@ template <class Handle, class Make>
 hwfast_status new_handle(Handle** handle, Make make) noexcept {
   return guarded([&] {
     pointee("the place for the new handle", handle) = nullptr;
-    *handle = new Handle{make()};
+    *handle = new Handle{make()};  // NOLINT(bugprone-unhandled-exception-at-new): guarded does
   });
 }
 
