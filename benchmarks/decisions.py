@@ -126,7 +126,7 @@ def grouping(title, pages):
         print(f"{title}: left alone {percent((sizes == 1).sum(), len(writers))}")
         return
     print(f"{title}: adjusted Rand index {rand_index(writers):.3f}")
-    for count in 2, 5, len(writers) * 4 // 5:
+    for count in sorted({2, 5, len(writers) * 4 // 5}):
         found = [rand_index(pages.choose(count, seed)) for seed in range(10)]
         spread = f"{min(found):.2f}-{max(found):.2f}"
         print(f"    ten piles of {count} writers: {np.mean(found):.3f} ({spread})")
@@ -146,6 +146,7 @@ def main():
     iam, arabic = sets["iam"], sets["arabic"]
     lines = Pages.read(hard_queries(arguments) / "one_line", method)
 
+    turns = 2 * max(1, repeats // 10)  # an even number, for verification
     first_pages(iam, sets["iam-strangers"])
     open_set("arabic", arabic, arabic, 50, repeats)
     open_set("one line of iam", iam, lines, 50, repeats)
@@ -153,9 +154,9 @@ def main():
     open_set("arabic", arabic, arabic, 20, repeats)
     open_set("csafe", sets["csafe"], sets["csafe"], 12, repeats)
     for name, pages in ("iam", iam), ("arabic", arabic):
-        verification(name, pages, pages, repeats // 2)
-        verification(f"{name}, one reference page each", pages, pages, repeats // 2, True)
-    verification("iam, page against one line", iam, lines, repeats // 2)
+        verification(name, pages, pages, turns)
+        verification(f"{name}, one reference page each", pages, pages, turns, True)
+    verification("iam, page against one line", iam, lines, turns)
     for name, pages in sets.items():
         grouping(name, pages)
 

@@ -14,7 +14,7 @@ MOST_PAGES = 40_000
 """The likenesses of so many take 6.4 GB."""
 
 # Pages belong together when they share more than half of what is no noise in them.
-_SAME_HAND = 0.53
+_SAME_HAND = 0.52
 _LEAST_SIGNAL = 0.42
 _MOST_CONTEXT = 128
 _PAGES_A_BLOCK = 1024

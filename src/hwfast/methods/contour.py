@@ -19,7 +19,7 @@ _NO_CONTRAST = 0x88
 @dataclass(frozen=True, kw_only=True)
 class Contour(SummaryMethod):
     name = "contour"
-    drift = 25
+    drift = 30
 
     def describe(self, page: Page) -> Description:
         page.require_writing()
