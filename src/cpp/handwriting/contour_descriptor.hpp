@@ -4,9 +4,9 @@
 // counted at two chord lengths, and each count becomes sqrt(count / mean count + 1/2).
 //
 // A description holds those values for the page, a byte each, and then three contrasts that show
-// how they vary within the page: half the difference between its left and right halves, and between the quarters
-// of each half. A contrast takes four bits a value: the first half of its values are the low bits
-// of its bytes, and the rest the high bits.
+// how they vary within the page: half the difference between its left and right halves, and between
+// the quarters of each half. A contrast takes four bits a value: the first half of its values are
+// the low bits of its bytes, and the rest the high bits.
 #pragma once
 
 #include <cstdint>

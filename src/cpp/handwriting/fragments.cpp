@@ -96,7 +96,8 @@ PatternCounts count_patterns(const Bitmap& windows, int size) {
   Word* const rows = padded.data() + margin;
   PatternCounts counts{};
   for (int window = 0; window < windows.height(); ++window) {
-    for (int y = 0; y < size; ++y) rows[y] = bits_at(windows.row(window), y * size) & low_bits(size);
+    for (int y = 0; y < size; ++y)
+      rows[y] = bits_at(windows.row(window), y * size) & low_bits(size);
     for (int y = 0; y < size; ++y) {
       const Word edge = rows[y] & ~(rows[y - 1] & rows[y + 1] & rows[y] << 1 & rows[y] >> 1);
       for (std::size_t i = 0; i < pattern_spacings.size() && edge != 0; ++i) {
