@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "handwriting/outline.hpp"
 #include "simd/chords.hpp"
@@ -138,7 +139,7 @@ std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& 
   // Quarters lie side by side: from the top, a single line would part into tall and short letters.
   std::vector<int> order(borders.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int border) { return borders.starts[border].column; });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(borders.starts[i].column, i); });
 
   ShapeCounter counter(pose);
   std::array<Values, quarters> parts;
