@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwfast.answers.linkage import link
+from hwfast.blas import one_blas_thread
 from hwfast.errors import HwfastError
 from hwfast.methods.base import Description, Method
 from hwfast.methods.samples import Indices, Pages, Vectors, spread_evenly
@@ -20,6 +21,7 @@ _MOST_CONTEXT = 128
 _PAGES_A_BLOCK = 1024
 
 
+@one_blas_thread
 def group_pages(
     method: Method,
     descriptions: Sequence[Description],

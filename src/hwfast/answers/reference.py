@@ -18,6 +18,7 @@ from hwfast.answers.strangers import (
     stranger_standings,
     threshold,
 )
+from hwfast.blas import one_blas_thread
 from hwfast.errors import GalleryError
 from hwfast.lazy import lazy_property
 from hwfast.methods.base import Description, Method, Model
@@ -85,6 +86,7 @@ class Reference:
         self._descriptions = descriptions
 
     @classmethod
+    @one_blas_thread
     def fit(cls, method: Method, descriptions: Sequence[Description], writers: Indices) -> Self:
         """Fit on one page or more. Writers count from 0 with no gaps; -1 marks no writer."""
         parts = {"pages": {"writers": writers.astype(np.int32)}}
@@ -168,16 +170,19 @@ class Reference:
             checks.append(ClaimCheck(verdict, float(scores[page, claimed[page]]), ranking))
         return checks
 
+    @one_blas_thread
     def nearest_pages(
         self, descriptions: Sequence[Description], top: int = 5
     ) -> tuple[Indices, Vectors]:
         """For each page of a block, the most similar fitted pages and their scores, best first."""
         return self._index.nearest(summarise(self.method, descriptions), top)
 
+    @one_blas_thread
     def compare(self, first: Description, second: Description) -> Comparison:
         """Weigh two pages. Raises GalleryError, saying what is needed, if the gallery is small."""
         return self._population.compare(first, second)
 
+    @one_blas_thread
     def distributions(self, against: Literal["writers", "pages"]) -> tuple[Vectors, Vectors]:
         """Samples of held-out scores for the same writer and for others. Either may be empty.
 
@@ -190,6 +195,7 @@ class Reference:
             return self._population.same, self._population.different
         return held_out_scores(self.method, self._descriptions(), writers)
 
+    @one_blas_thread
     def _scores(self, descriptions: Sequence[Description]) -> tuple[Vectors, Vectors]:
         """The method's scores, and those of the summaries."""
         evidence = self._hands.score(summarise(self.method, descriptions))

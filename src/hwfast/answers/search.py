@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwfast.answers.grouping import fit_unlabelled
+from hwfast.blas import one_blas_thread
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.samples import Indices, Pages, Vectors, spread_evenly, summary_blocks
 from hwfast.methods.space import MOST_FITTED_PAGES, Projection, best_first
 
 
+@one_blas_thread
 def index_pages(method: Method, descriptions: Sequence[Description]) -> Model:
     """Give each page a few hundred coordinates. Writers' names play no part."""
     sample = Pages.of(method, spread_evenly(descriptions, MOST_FITTED_PAGES))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwfast.blas import one_blas_thread
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.samples import (
     Indices,
@@ -25,6 +26,7 @@ from hwfast.methods.space import MOST_FITTED_PAGES, Projection, Space, unit
 _RIDGE = 0.04
 
 
+@one_blas_thread
 def fit_hands(method: Method, descriptions: Sequence[Description], writers: Indices) -> Model:
     """Fit the whitening on a bounded sample, then pass once over all pages."""
     chosen = sample_pages(writers, MOST_FITTED_PAGES)
@@ -53,6 +55,7 @@ class Hands:
         self._project = Projection(model)
         self._hands = model["hands"]
 
+    @one_blas_thread
     def score(self, summaries: Vectors) -> Vectors:
         """Give the cosine between each page and each writer, on the axes that the writers span."""
         scores: Vectors = self._project(summaries) @ self._hands.T

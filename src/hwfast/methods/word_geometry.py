@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core import words as _core
+from hwfast.blas import one_blas_thread
 from hwfast.kernels.learning import check_count, check_rate
 from hwfast.methods import word_classifiers as classifiers
 from hwfast.methods.base import Description, Model
@@ -72,6 +73,7 @@ class WordGeometry(WordMethod):
         """Give each word's upper and lower baseline as (2n, 2, 2): two (row, column) ends each."""
         return segments_in_scan(_core.draw_baselines(page.handwriting, self.standard_pose), page)
 
+    @one_blas_thread
     def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
         pages = [self._longer_words(description) for description in descriptions]
         scaling, words, labels = self._training_set(pages, writers)
@@ -92,6 +94,7 @@ class WordGeometry(WordMethod):
             seed=self.seed,
         )
 
+    @one_blas_thread
     def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
         return np.array([self._score_page(model, page) for page in descriptions], np.float32)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core import words as _core
+from hwfast.blas import one_blas_thread
 from hwfast.kernels.learning import check_count, check_rate
 from hwfast.methods.base import Description, Model
 from hwfast.methods.word_space import squared_distances
@@ -73,6 +74,7 @@ class WordLvq(WordMethod):
         flat = _core.draw_cells(page.handwriting, self.standard_pose, self._cell_options())
         return segments_in_scan(flat, page)
 
+    @one_blas_thread
     def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
         return deque(self.fit_epochs(descriptions, writers), maxlen=1).pop()
 
@@ -92,6 +94,7 @@ class WordLvq(WordMethod):
         ):
             yield scaling | {"prototypes": prototypes.copy(), "owners": owners}
 
+    @one_blas_thread
     def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
         prototypes = model["prototypes"]
         firsts = np.flatnonzero(np.diff(model["owners"], prepend=-1))
