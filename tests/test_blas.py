@@ -9,7 +9,8 @@ def numpy_threads():
 
 
 def test_the_limit_holds_until_the_last_caller_leaves(monkeypatch):
-    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setattr("hwfast.blas._IS_LIMITED", False)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # too late for BLAS to see
     with threadpool_limits(2):
         with one_blas_thread:
             with one_blas_thread:

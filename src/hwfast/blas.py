@@ -10,6 +10,9 @@ from contextlib import ContextDecorator
 from functools import cache
 from typing import Any
 
+# Read once, as BLAS does: setting it later changes nothing.
+_IS_LIMITED = os.environ.get("OPENBLAS_NUM_THREADS") == "1"
+
 
 @cache
 def _controller() -> Any:
@@ -32,7 +35,7 @@ class _OneThread(ContextDecorator):
 
     def __enter__(self) -> None:
         with self._lock:
-            if self._callers == 0 and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+            if self._callers == 0 and not _IS_LIMITED:
                 self._limit = _controller().limit(limits=1, user_api="blas")
             self._callers += 1
 
