@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast.blas import one_blas_thread
 from hwfast.errors import BlankPageError
 from hwfast.kernels.learning import check_count
 from hwfast.methods.base import Description, Method, Model
@@ -100,6 +101,7 @@ class WordMethod(Method):
     def _prepared(self, words: NDArray[np.float32]) -> NDArray[np.float32]:
         return self._evened(words) if self.scaling == "discriminant" else words
 
+    @one_blas_thread
     def _training_set(
         self, pages: Sequence[NDArray[np.float32]], writers: NDArray[np.intp]
     ) -> tuple[Model, NDArray[np.float32], NDArray[np.intp]]:
