@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 def labelled(text, paths="scans", table="labels.csv"):
     Path(table).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return [tuple(scan) for scan in label_scans(paths, table) if scan.writer]
+    return [scan[:3] for scan in label_scans(paths, table) if scan.writer]
 
 
 def test_folders_are_searched_in_depth_and_in_order():

@@ -70,7 +70,7 @@ class Work:
                     if task.page >= page_count:
                         self.release()
             elif isinstance(source, Scan):
-                source = cropped(source, self._read)
+                source = cropped(source, self._read.crop)
             page = source if isinstance(source, Page) else Page(source)
             del source  # the grey pixels are most of the memory
             return Answer(self._method.describe(page), page_count)

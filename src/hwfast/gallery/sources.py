@@ -7,9 +7,9 @@ from typing import Any, TypeAlias, TypedDict
 
 from hwfast.batch import Journal, Outcome, Source, Sources, describe_pages, each_source
 from hwfast.errors import LabelError
+from hwfast.labels import normal_name
 from hwfast.methods.base import Method
 from hwfast.scans import LabelledScan, ReadOptions, label_scans
-from hwfast.scans.labels import normal_name
 
 Writers: TypeAlias = str | Iterable[str | int | None] | None
 """A writer for each source, or one for them all. Numbers become their text."""

@@ -1,5 +1,6 @@
 """From files to grey pixels."""
 
+from hwfast.scans.content import ScanSource, Stamp, contents_of, file_digest
 from hwfast.scans.finding import find_scans
 from hwfast.scans.grey import to_grey
 from hwfast.scans.labels import LabelledScan, label_scans
@@ -14,7 +15,11 @@ __all__ = [
     "ReadOptions",
     "Scan",
     "ScanFile",
+    "ScanSource",
+    "Stamp",
+    "contents_of",
     "cropped",
+    "file_digest",
     "find_scans",
     "label_scans",
     "read_scan",

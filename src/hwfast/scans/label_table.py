@@ -9,8 +9,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from hwfast.errors import LabelError
+from hwfast.labels import normal_name
 from hwfast.scans.finding import find_scans
-from hwfast.scans.labels import LabelledScan, normal_name
+from hwfast.scans.labels import LabelledScan
 
 _COLUMNS = ("file", "writer", "page")
 _MOST_FAULTS_SHOWN = 20

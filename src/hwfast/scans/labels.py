@@ -2,12 +2,13 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from hwfast.errors import LabelError
+from hwfast.labels import normal_name
 from hwfast.scans.finding import PathName, as_paths, walk
+from hwfast.scans.options import Crop
 
 
 class LabelledScan(NamedTuple):
@@ -17,6 +18,8 @@ class LabelledScan(NamedTuple):
     writer: str | None
     page: int | None = None
     """None stands for every page of the file."""
+    crop: Crop | None = None
+    """The part of the page that this writer wrote, in place of the job's crop."""
 
 
 def label_scans(
@@ -41,11 +44,6 @@ def label_scans(
     if writer_pattern is not None:
         return _label_by_pattern([file for _, file in found], writer_pattern)
     return [LabelledScan(file, _folder_below(path, file)) for path, file in found]
-
-
-def normal_name(name: str) -> str:
-    """One spelling for names that look alike, whatever their spaces or the encoding of "ü"."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _folder_below(path: str, file: str) -> str | None:

@@ -32,13 +32,13 @@ os.register_at_fork(
 
 
 class PdfPages:
-    def __init__(self, file: str, content: Content, read: ReadOptions) -> None:
+    def __init__(self, file: str | None, content: Content, read: ReadOptions) -> None:
         # PDFium would mend a file that was cut short, by dropping or blanking pages.
         if b"%%EOF" not in content[-65536:].rstrip(b"\0")[-2048:]:
             raise EOFError
-        self._path = Path(file).absolute()
+        self._source = content[:] if file is None else Path(file).absolute()
         self._read = read
-        self._has_masks = _mentions_masks(self._path)
+        self._has_masks = bool(_MASK.search(content))
         with _lock:
             self._open()
             self.count = len(self._document)
@@ -59,7 +59,7 @@ class PdfPages:
     def _open(self) -> None:
         self._pages_read = 0
         try:
-            self._document = pdfium.PdfDocument(self._path)
+            self._document = pdfium.PdfDocument(self._source)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise UnreadableScanError("the PDF is locked with a password") from None
@@ -100,17 +100,6 @@ class PdfPages:
             grey[:] = 255
             raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, raw.FPDF_ANNOT)
         return grey
-
-
-def _mentions_masks(path: Path) -> bool:
-    """Whether any image may have a mask, which PDFium applies only when it draws the page."""
-    with path.open("rb") as file:
-        tail = b""
-        while block := file.read(1 << 20):
-            if _MASK.search(tail + block[:32]) or _MASK.search(block):
-                return True
-            tail = block[-32:]
-    return False
 
 
 def _is_hidden_text(mark: pdfium.PdfObject) -> bool:

@@ -7,13 +7,15 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, cast
 
 from hwfast.errors import PageError, UnreadableScanError
+from hwfast.lazy import lazy_property
+from hwfast.scans.content import ScanSource, Stamp, contents_of, stamp_of
 from hwfast.scans.finding import PathName
 from hwfast.scans.formats import format_of
 from hwfast.scans.grey import Grey, contiguous
-from hwfast.scans.options import ReadOptions
+from hwfast.scans.options import Crop, ReadOptions
 from hwfast.scans.tags import Content
 
 _LARGEST_READ = 16 << 20
@@ -58,25 +60,45 @@ class _OnePage:
 class ScanFile:
     """An open scan, for one thread. Whatever is wrong with it raises UnreadableScanError."""
 
-    def __init__(self, path: PathName, read: ReadOptions | None = None) -> None:
-        self.file = os.fspath(path)
+    def __init__(
+        self,
+        source: ScanSource,
+        read: ReadOptions | None = None,
+        known: tuple[Stamp | None, str] | None = None,
+    ) -> None:
+        contents = contents_of(source)
+        self.file = os.fspath(cast(PathName, source)) if contents is None else None
+        self.stamp: Stamp | None = None
+        self._known = known
         self._read = read or ReadOptions()
         self._format = "file"
         with self._reporting(1):
-            self._content = _load(self.file)
+            if self.file is None:
+                self._content: Content = contents or b""
+            else:
+                self._content, self.stamp = _load(self.file)
             self._format = format_of(self._content)
             self._pages = self._open()
         self.page_count = self._pages.count
 
-    def read(self, page: int) -> Scan:
-        """Read one page, counted from 1."""
+    @lazy_property
+    def digest(self) -> str:
+        """The SHA-256, in hexadecimal, of the bytes that the pages are decoded from."""
+        import hashlib
+
+        if self._known and self._known[0] == self.stamp and not isinstance(self._content, bytes):
+            return self._known[1]
+        return hashlib.sha256(self._content).hexdigest()
+
+    def read(self, page: int, crop: Crop | None = None) -> Scan:
+        """Read one page, counted from 1. A `crop` takes the place of the one in the options."""
         with self._reporting(page):
             if not 1 <= page <= self.page_count:
                 raise UnreadableScanError(f"no such page: the file has {self.page_count}")
             grey = self._pages.decode(page - 1)
             if isinstance(self._content, mmap.mmap):
                 self._content.madvise(mmap.MADV_DONTNEED)
-            return cropped(Scan(grey, self.file, page), self._read)
+            return cropped(Scan(grey, self.file, page), crop or self._read.crop)
 
     def close(self) -> None:
         self._pages.close()
@@ -119,25 +141,25 @@ class ScanFile:
         return f"the {self._format} is damaged or cut short{detail}"
 
 
-def read_scan(path: PathName, page: int = 1, read: ReadOptions | None = None) -> Scan:
+def read_scan(path: ScanSource, page: int = 1, read: ReadOptions | None = None) -> Scan:
     """Read one page of a file, counted from 1."""
     with ScanFile(path, read) as scans:
         return scans.read(page)
 
 
-def read_scans(path: PathName, read: ReadOptions | None = None) -> Iterator[Scan]:
+def read_scans(path: ScanSource, read: ReadOptions | None = None) -> Iterator[Scan]:
     """Read a file's selected pages, one at a time."""
     with ScanFile(path, read) as scans:
         pages = range(1, scans.page_count + 1)
         yield from map(scans.read, filter(read.selects, pages) if read else pages)
 
 
-def cropped(scan: Scan, read: ReadOptions) -> Scan:
-    """The part of the scan that `read` asks for, in C order."""
-    if read.crop is None:
+def cropped(scan: Scan, crop: Crop | None) -> Scan:
+    """The part of the scan inside the crop, in C order."""
+    if crop is None:
         return scan._replace(grey=contiguous(scan.grey))
     height, width = scan.grey.shape
-    top, left, bottom, right = read.crop.box(height, width)
+    top, left, bottom, right = crop.box(height, width)
     if top == bottom or left == right:
         cause = f"the crop holds none of the page's {width} x {height} pixels"
         raise UnreadableScanError(cause, scan.file, scan.page)
@@ -146,7 +168,7 @@ def cropped(scan: Scan, read: ReadOptions) -> Scan:
     return Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width))
 
 
-def _load(file: str) -> Content:
+def _load(file: str) -> tuple[Content, Stamp]:
     status = os.stat(file)  # noqa: PTH116
     if stat.S_ISDIR(status.st_mode):
         os.scandir(file).close()  # raises if a search had to leave this folder out
@@ -154,5 +176,5 @@ def _load(file: str) -> Content:
         raise UnreadableScanError("not a regular file")
     with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
         if status.st_size <= _LARGEST_READ:
-            return stream.readall()
-        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+            return stream.readall(), stamp_of(status)
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), stamp_of(status)
