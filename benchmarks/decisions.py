@@ -11,7 +11,8 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, roc_curve
 
 from benchmarks.labelled import Labelled, add_folder_options, hard_queries, percent, pick
-from hwfast.answers import Reference, group_pages
+from hwfast.decisions.groups import group_pages
+from hwfast.gallery.fitted import Reference
 from hwfast.methods import DEFAULT_METHOD, make_method
 
 RESAMPLES = 300

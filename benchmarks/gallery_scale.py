@@ -21,7 +21,7 @@ import numpy as np
 
 from hwfast import Gallery
 from hwfast.batch import Described, describe_pages
-from hwfast.gallery import answering
+from hwfast.gallery import answers as answering
 from hwfast.gallery.clustering import group_outcomes
 from hwfast.gallery.database import Database
 from hwfast.gallery.enrolling import admit_pages

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hwfast.errors import HwfastError as HwfastError
-    from hwfast.estimator import WriterIdentifier as WriterIdentifier
+    from hwfast.estimators import WriterIdentifier as WriterIdentifier
     from hwfast.evaluation import evaluate as evaluate
     from hwfast.extraction import extract as extract
     from hwfast.extraction.transformer import PageDescriptors as PageDescriptors
@@ -33,7 +33,7 @@ _HOMES = {
     "Page": "page",
     "PageDescriptors": "extraction.transformer",
     "ReadOptions": "scans",
-    "WriterIdentifier": "estimator",
+    "WriterIdentifier": "estimators",
     "cluster": "gallery",
     "evaluate": "evaluation",
     "extract": "extraction",

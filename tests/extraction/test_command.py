@@ -15,8 +15,9 @@ from click.testing import CliRunner
 from numpy.lib.recfunctions import structured_to_unstructured
 from PIL import Image
 
+from hwfast import table_formats as writers
 from hwfast.cli import main
-from hwfast.extraction import extract, writers
+from hwfast.extraction import extract
 
 SUFFIXES = ["csv", "parquet", "npz"]
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from hwfast import Gallery, read_page
-from hwfast.answers import Comparison
 from hwfast.batch import Failed
+from hwfast.decisions.likelihood import Comparison
 from hwfast.errors import BlankPageError, GalleryError, PageError, UnreadableScanError
 from hwfast.gallery import cluster
 from hwfast.gallery.verifying import _statement

@@ -12,9 +12,9 @@ import pytest
 
 from benchmarks.gallery_kills import contents
 from hwfast import Gallery
-from hwfast.answers import Reference
 from hwfast.errors import GalleryError
 from hwfast.gallery import database
+from hwfast.gallery.fitted import Reference
 from tests.gallery.world import in_child
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 
 from benchmarks.gallery_kills import contents
 from hwfast import Gallery, read_page
-from hwfast.answers import Reference
 from hwfast.errors import BlankPageError, GalleryError, LabelError, UnreadableScanError
+from hwfast.gallery.fitted import Reference
 from hwfast.methods.contour import Contour
 from hwfast.scans import ReadOptions
 from hwfast.synthetic import write_page

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from operator import index
 from typing import Any
 
+from hwfast.batch.executors import SMALL_BATCH, LocalRunner, usable_cores
 from hwfast.batch.journal import Journal
-from hwfast.batch.local import SMALL_BATCH, LocalRunner, usable_cores
 from hwfast.batch.outcomes import Describer, Outcome
 from hwfast.batch.sources import Sources, each_document, each_source
 from hwfast.batch.stream import Stream
@@ -47,7 +47,7 @@ def describe_pages(
     work = Work(method, read)
     runner: Runner
     if scheduler is not None:
-        from hwfast.batch.cluster import ClusterRunner
+        from hwfast.batch.dask import ClusterRunner
 
         runner = ClusterRunner(work, scheduler)
     else:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 import hwfast
 from hwfast.batch.outcomes import Describer
-from hwfast.batch.output import claim, companion, is_stream
+from hwfast.output import claim, companion, is_stream
 from hwfast.scans import ReadOptions
 from hwfast.scans.finding import PathName
 

@@ -20,7 +20,7 @@ from hwfast.cli.rows import Rows, open_rows
 from hwfast.cli.tally import Tally, require_scans
 from hwfast.cli.terminal import say
 from hwfast.extraction.tables import KINDS, make_extractor
-from hwfast.extraction.writers import choose_writer
+from hwfast.table_formats import choose_writer
 from hwfast.text import counted
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE
+from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE
 from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, make_method
 from hwfast.methods.base import Method
 from hwfast.scans import MAX_PIXELS, ReadOptions

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.answers.search import PageIndex, index_pages
 from hwfast.evaluation.protocols import Split
+from hwfast.matching.search import PageIndex, index_pages
 from hwfast.methods.base import Description, Method
 
 _QUERIES_A_BLOCK = 64

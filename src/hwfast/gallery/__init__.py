@@ -2,7 +2,7 @@
 
 from hwfast.gallery.clustering import cluster
 from hwfast.gallery.gallery import Gallery
-from hwfast.gallery.results import (
+from hwfast.results import (
     Admission,
     Candidate,
     ClaimCheck,

@@ -8,8 +8,8 @@ from typing import Any
 
 from hwfast.batch import Described
 from hwfast.gallery.database import as_text
-from hwfast.gallery.results import EnrolledPage
 from hwfast.gallery.schema import DamageError, pack, typed
+from hwfast.results import EnrolledPage
 from hwfast.scans import Crop
 
 _PAGES = (

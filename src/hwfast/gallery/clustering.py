@@ -5,14 +5,15 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import count
 from typing import Unpack
 
-from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE, group_pages
 from hwfast.batch import Described, Failed, Outcome, Sources
-from hwfast.gallery.answering import named_writer
-from hwfast.gallery.results import GroupedPage, page_of
+from hwfast.decisions.groups import group_pages
+from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE
+from hwfast.gallery.answers import named_writer
 from hwfast.gallery.snapshot import Snapshot
 from hwfast.gallery.sources import BatchOptions, describe
 from hwfast.methods import DEFAULT_METHOD, make_method
 from hwfast.methods.base import Description, Method
+from hwfast.results import GroupedPage, page_of
 
 
 def cluster(

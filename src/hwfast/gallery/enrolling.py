@@ -9,9 +9,9 @@ from typing import Literal
 from hwfast.batch import Described, Failed, Known, Outcome
 from hwfast.gallery import catalogue
 from hwfast.gallery.database import Database
-from hwfast.gallery.results import Admission, Conflict, page_of
 from hwfast.gallery.settings import claim_method
 from hwfast.methods.base import Method
+from hwfast.results import Admission, Conflict, page_of
 from hwfast.scans import Crop
 
 _SECONDS_A_COMMIT = 0.25

@@ -9,20 +9,21 @@ from typing import Literal, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.answers import DEFAULT_FALSE_ACCEPT_RATE
 from hwfast.batch import Failed, Source, Sources
-from hwfast.gallery import answering, catalogue, verifying
-from hwfast.gallery.answering import Answerer
+from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE
+from hwfast.gallery import answers as answering
+from hwfast.gallery import catalogue, verifying
+from hwfast.gallery.answers import Answerer
 from hwfast.gallery.clustering import group_outcomes
-from hwfast.gallery.results import (
+from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources
+from hwfast.gallery.store import Store
+from hwfast.results import (
     ClaimCheck,
     GroupedPage,
     Identification,
     SearchResult,
     Verification,
 )
-from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources
-from hwfast.gallery.store import Store
 
 DEFAULT_TOP = 5
 

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast import __version__
-from hwfast.answers import Reference
 from hwfast.gallery import catalogue
 from hwfast.gallery.database import Database
-from hwfast.gallery.results import EnrolledPage
+from hwfast.gallery.fitted import Reference
 from hwfast.gallery.schema import DamageError, pack, typed, unpack
 from hwfast.gallery.settings import check_method
+from hwfast.matching.embeddings import LazyDescriptions
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import LazyDescriptions
+from hwfast.results import EnrolledPage
 
 _ARRAY = "dtype, shape, checksum, data"
 

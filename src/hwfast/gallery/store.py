@@ -10,13 +10,13 @@ from typing import Any, Self, Unpack
 from hwfast.batch import Failed, Sources, file_digest
 from hwfast.errors import GalleryError
 from hwfast.gallery import catalogue
-from hwfast.gallery.answering import Answerer
+from hwfast.gallery.answers import Answerer
 from hwfast.gallery.database import Database
 from hwfast.gallery.enrolling import admit_pages
-from hwfast.gallery.results import Admission, Conflict, EnrolledPage, Enrolment
 from hwfast.gallery.settings import check_method, is_current, open_method
 from hwfast.gallery.snapshot import Snapshot
 from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources, writer_name
+from hwfast.results import Admission, Conflict, EnrolledPage, Enrolment
 from hwfast.scans import ReadOptions, find_scans
 
 

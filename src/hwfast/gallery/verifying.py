@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hwfast.answers import Comparison
 from hwfast.batch import Described, Failed, Outcome
+from hwfast.decisions.likelihood import Comparison
 from hwfast.errors import BlankPageError, HwfastError, PageError
-from hwfast.gallery.answering import rounded
-from hwfast.gallery.results import PageResult, Verification, page_of
+from hwfast.gallery.answers import rounded
 from hwfast.gallery.snapshot import Snapshot
+from hwfast.results import PageResult, Verification, page_of
 
 _MEANING = (
     "The ratio compares how often such a score arises from one writer and from two, among the"

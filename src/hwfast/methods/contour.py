@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.contour import CONTRAST_UNIT, UNIT, VALUES, describe_borders
+from hwfast.matching.templates import SummaryMethod
 from hwfast.methods.base import Description
-from hwfast.methods.hands import SummaryMethod
 from hwfast.page import Page
 
 _NO_CONTRAST = 0x88

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from hwfast._core.fragments import LARGEST_WINDOW, count_patterns, cut_windows
 from hwfast.kernels import Bitmap, binary_correlation, dilate, kmeans, nearest_prototypes, thin
 from hwfast.kernels.learning import check_count
+from hwfast.matching.embeddings import summarise
+from hwfast.matching.templates import Hands, fit_hands
+from hwfast.matching.whitening import unit
 from hwfast.methods.base import Description, Method, Model
-from hwfast.methods.hands import Hands, fit_hands
-from hwfast.methods.samples import summarise
-from hwfast.methods.space import unit
 from hwfast.page import Page
 
 MOST_WINDOWS = 4000

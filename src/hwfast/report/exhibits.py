@@ -12,9 +12,9 @@ from PIL import Image, ImageOps
 
 from hwfast.batch import file_digest
 from hwfast.errors import PageError
-from hwfast.gallery.results import EnrolledPage
 from hwfast.page import Page
-from hwfast.report.likeness import shape_words
+from hwfast.report.word_pairs import shape_words
+from hwfast.results import EnrolledPage
 from hwfast.scans import Crop, ReadOptions, read_scan
 
 _PAGE_SIDE = 900  # pixels

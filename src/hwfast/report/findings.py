@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from hwfast.gallery import Gallery
-from hwfast.gallery.results import (
+from hwfast.report.charts import Distributions
+from hwfast.report.contents import Contents, Finding, Hand, Tone
+from hwfast.results import (
     Candidate,
     ClaimCheck,
     DocumentIdentification,
@@ -14,8 +16,6 @@ from hwfast.gallery.results import (
     PageResult,
     Verification,
 )
-from hwfast.report.charts import Distributions
-from hwfast.report.contents import Contents, Finding, Hand, Tone
 from hwfast.text import counted, sentence
 
 _MOST_CANDIDATES = 5

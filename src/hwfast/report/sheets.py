@@ -10,7 +10,7 @@ from PIL import Image
 from hwfast.report.charts import ScoreChart
 from hwfast.report.contents import Finding, Hand
 from hwfast.report.exhibits import Exhibit, Exhibits
-from hwfast.report.likeness import best_pairs
+from hwfast.report.word_pairs import best_pairs
 
 _WORD_PAIRS = 6
 _MOST_MISSING = 2  # of one hand's pages, beyond those shown; the rest are only counted

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwfast.blas import one_blas_thread
-from hwfast.methods.base import Description, Method, Model
-from hwfast.methods.samples import (
+from hwfast.matching.embeddings import (
     Indices,
     Pages,
     Vectors,
@@ -21,7 +20,8 @@ from hwfast.methods.samples import (
     summarise,
     summary_blocks,
 )
-from hwfast.methods.space import MOST_FITTED_PAGES, Projection, Space, unit
+from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, Space, unit
+from hwfast.methods.base import Description, Method, Model
 
 _RIDGE = 0.04
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from hwfast.report.likeness import best_pairs, shape_words
+from hwfast.report.word_pairs import best_pairs, shape_words
 from hwfast.synthetic import draw_page
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwfast.answers.strangers import FEWEST_WRITERS
+from hwfast.decisions.open_set import FEWEST_WRITERS
+from hwfast.matching.embeddings import Indices, Vectors, choose, sample_pages
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import Indices, Vectors, choose, sample_pages
 
 _MOST_PAGES = 240
 

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwfast.methods.samples import Pages, sample_pages
-from hwfast.methods.space import Projection, Space, best_first
+from hwfast.matching.embeddings import Pages, sample_pages
+from hwfast.matching.whitening import Projection, Space, best_first
 
 
 @given(count=st.integers(3, 12), size=st.integers(3, 60), seed=st.integers(0))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwfast.answers.grouping import fit_unlabelled
 from hwfast.blas import one_blas_thread
+from hwfast.decisions.groups import fit_unlabelled
+from hwfast.matching.embeddings import Indices, Pages, Vectors, spread_evenly, summary_blocks
+from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, best_first
 from hwfast.methods.base import Description, Method, Model
-from hwfast.methods.samples import Indices, Pages, Vectors, spread_evenly, summary_blocks
-from hwfast.methods.space import MOST_FITTED_PAGES, Projection, best_first
 
 
 @one_blas_thread

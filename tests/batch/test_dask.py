@@ -10,7 +10,8 @@ import psutil
 import pytest
 from distributed import Client
 
-from hwfast.batch import Described, cluster, describe_pages
+from hwfast.batch import Described, describe_pages
+from hwfast.batch import dask as cluster
 from hwfast.errors import HwfastError
 from hwfast.methods import make_method
 from hwfast.page import Page

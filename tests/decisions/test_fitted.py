@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from hwfast.answers import Reference, reference
 from hwfast.errors import GalleryError
-from hwfast.methods import hands
+from hwfast.gallery import fitted as reference
+from hwfast.gallery.fitted import Reference
+from hwfast.matching import templates as hands
 
 WRITERS = range(24)
 STRANGERS = range(24, 84)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwfast.answers.linkage import link
 from hwfast.blas import one_blas_thread
 from hwfast.errors import HwfastError
+from hwfast.matching.embeddings import Indices, Pages, Vectors, spread_evenly
+from hwfast.matching.linkage import link
+from hwfast.matching.whitening import MILD_RIDGE, MOST_FITTED_PAGES, Space, dot_rows
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import Indices, Pages, Vectors, spread_evenly
-from hwfast.methods.space import MILD_RIDGE, MOST_FITTED_PAGES, Space, dot_rows
 
 MOST_PAGES = 40_000
 """The likenesses of so many take 6.4 GB."""

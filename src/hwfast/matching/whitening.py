@@ -6,8 +6,8 @@ together, so that what sets one hand apart decides.
 
 import numpy as np
 
+from hwfast.matching.embeddings import Indices, Pages, Vectors
 from hwfast.methods.base import Model
-from hwfast.methods.samples import Indices, Pages, Vectors
 
 MOST_AXES = 384
 MOST_FITTED_PAGES = 768

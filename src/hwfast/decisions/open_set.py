@@ -11,9 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.methods.base import Description, Method
-from hwfast.methods.hands import Hands, enrol_hands
-from hwfast.methods.samples import (
+from hwfast.matching.embeddings import (
     Indices,
     Pages,
     Vectors,
@@ -22,7 +20,9 @@ from hwfast.methods.samples import (
     summarise,
     summary_blocks,
 )
-from hwfast.methods.space import MOST_FITTED_PAGES
+from hwfast.matching.templates import Hands, enrol_hands
+from hwfast.matching.whitening import MOST_FITTED_PAGES
+from hwfast.methods.base import Description, Method
 
 DEFAULT_FALSE_ACCEPT_RATE = 0.025
 FEWEST_WRITERS = 10

@@ -7,26 +7,26 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.answers.distributions import held_out_scores
-from hwfast.answers.grouping import group_pages
-from hwfast.answers.likelihood import Comparison, Population
-from hwfast.answers.search import PageIndex, index_pages
-from hwfast.answers.strangers import (
+from hwfast.blas import one_blas_thread
+from hwfast.decisions.distributions import held_out_scores
+from hwfast.decisions.groups import group_pages
+from hwfast.decisions.likelihood import Comparison, Population
+from hwfast.decisions.open_set import (
     DEFAULT_FALSE_ACCEPT_RATE,
     FEWEST_WRITERS,
     standings,
     stranger_standings,
     threshold,
 )
-from hwfast.blas import one_blas_thread
 from hwfast.errors import GalleryError
 from hwfast.lazy import lazy_property
-from hwfast.methods.base import Description, Method, Model
-from hwfast.methods.hands import Hands, SummaryMethod, fit_hands
-from hwfast.methods.samples import Indices, Pages, Vectors, choose, spread_evenly, summarise
-from hwfast.methods.space import (
+from hwfast.matching.embeddings import Indices, Pages, Vectors, choose, spread_evenly, summarise
+from hwfast.matching.search import PageIndex, index_pages
+from hwfast.matching.templates import Hands, SummaryMethod, fit_hands
+from hwfast.matching.whitening import (
     best_first,
 )
+from hwfast.methods.base import Description, Method, Model
 
 Verdict: TypeAlias = Literal["supported", "contradicted", "inconclusive"]
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwfast.answers.strangers import standings, threshold
+from hwfast.decisions.open_set import standings, threshold
 
 
 @given(writers=st.integers(4, 50), seed=st.integers(0))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwfast.answers.strangers import FEWEST_WRITERS
+from hwfast.decisions.open_set import FEWEST_WRITERS
 from hwfast.errors import GalleryError
+from hwfast.matching.embeddings import Indices, Pages, Vectors, choose, sample_pages
+from hwfast.matching.whitening import Space
 from hwfast.methods.base import Description, Method
-from hwfast.methods.samples import Indices, Pages, Vectors, choose, sample_pages
-from hwfast.methods.space import Space
 
 _RIDGE = 0.1
 _MOST_WRITERS, _MOST_PAGES, _MOST_PAGES_A_WRITER = 128, 256, 4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hwfast.methods.samples import Indices, Vectors
+from hwfast.matching.embeddings import Indices, Vectors
 
 
 def link(likeness: Vectors, least: float) -> Indices:

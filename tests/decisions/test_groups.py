@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from hwfast.answers import group_pages, grouping
-from hwfast.answers.linkage import link
+from hwfast.decisions import groups as grouping
+from hwfast.decisions.groups import group_pages
 from hwfast.errors import HwfastError
+from hwfast.matching.linkage import link
 
 
 def in_order_of_appearance(groups):

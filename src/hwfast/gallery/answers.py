@@ -6,11 +6,13 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import SupportsFloat, TypeVar
 
-from hwfast.answers import Ranking
 from hwfast.batch import Described, Failed, Outcome
 from hwfast.errors import BlankPageError, GalleryError, PageError
 from hwfast.gallery.database import Database
-from hwfast.gallery.results import (
+from hwfast.gallery.fitted import Ranking
+from hwfast.gallery.snapshot import Snapshot, SupersededError
+from hwfast.methods.base import Method
+from hwfast.results import (
     Candidate,
     ClaimCheck,
     DocumentIdentification,
@@ -19,8 +21,6 @@ from hwfast.gallery.results import (
     SearchResult,
     page_of,
 )
-from hwfast.gallery.snapshot import Snapshot, SupersededError
-from hwfast.methods.base import Method
 
 _Answer = TypeVar("_Answer")
 

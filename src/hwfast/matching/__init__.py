@@ -1,0 +1,1 @@
+"""From embeddings to scores. Vectors only: it knows no method, and writers are indices."""
