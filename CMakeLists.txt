@@ -31,7 +31,7 @@ if(HWFAST_SANITIZE)
   add_link_options(-fsanitize=${HWFAST_SANITIZE})
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/cpp/kernels/*.cpp src/cpp/handwriting/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/cpp/kernels/*.cpp src/cpp/handwriting/*.cpp)
 file(GLOB vector_sources CONFIGURE_DEPENDS src/cpp/simd/*.cpp)
 list(FILTER vector_sources EXCLUDE REGEX "/level\\.cpp$")
 add_library(hwfast_core STATIC src/cpp/simd/level.cpp ${core_sources})

@@ -1,5 +1,5 @@
 #include "bindings/arrays.hpp"
-#include "handwriting/contour_descriptor.hpp"
+#include "handwriting/features/contour_descriptor.hpp"
 #include "handwriting/handwriting.hpp"
 
 namespace hwfast::bindings {

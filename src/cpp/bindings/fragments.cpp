@@ -1,4 +1,4 @@
-#include "handwriting/fragments.hpp"
+#include "handwriting/features/fragments.hpp"
 
 #include <cstring>
 

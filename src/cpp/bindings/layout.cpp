@@ -1,8 +1,8 @@
-#include "handwriting/layout.hpp"
+#include "handwriting/layout/layout.hpp"
 
 #include "bindings/arrays.hpp"
-#include "handwriting/column_count.hpp"
 #include "handwriting/handwriting.hpp"
+#include "handwriting/layout/dey.hpp"
 
 namespace hwfast::bindings {
 namespace {

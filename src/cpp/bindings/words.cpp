@@ -1,9 +1,9 @@
 #include <pybind11/stl.h>
 
 #include "bindings/arrays.hpp"
+#include "handwriting/features/word_cells.hpp"
+#include "handwriting/features/word_geometry.hpp"
 #include "handwriting/handwriting.hpp"
-#include "handwriting/word_cells.hpp"
-#include "handwriting/word_geometry.hpp"
 
 namespace hwfast::bindings {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "capi/arguments.hpp"
-#include "handwriting/contour_descriptor.hpp"
+#include "handwriting/features/contour_descriptor.hpp"
 #include "handwriting/handwriting.hpp"
-#include "handwriting/layout.hpp"
+#include "handwriting/layout/layout.hpp"
 
 using namespace hwfast;
 using namespace hwfast::capi;

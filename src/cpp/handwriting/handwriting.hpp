@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "handwriting/clean.hpp"
-#include "handwriting/pose.hpp"
+#include "handwriting/cleaning/clean.hpp"
+#include "handwriting/geometry/skew_and_scale.hpp"
 
 namespace hwfast {
 

@@ -1,0 +1,57 @@
+#include "handwriting/cleaning/clean.hpp"
+
+#include <utility>
+
+#include "handwriting/cleaning/rules.hpp"
+#include "handwriting/cleaning/strays.hpp"
+#include "handwriting/cleaning/survey.hpp"
+#include "handwriting/cleaning/threshold.hpp"
+
+namespace hwfast {
+namespace {
+
+using namespace cleaning;
+
+// Takes `marks.all`.
+CleanedPage keep_handwriting(Thresholded& marks) {
+  CleanedPage page{std::move(marks.all), Bitmap()};
+  page.removed = erase_rules(page.ink, marks.firm);
+  erase_strays(page.ink, marks.firm, marks.is_pale, page.removed);
+  return page;
+}
+
+CleanedPage clean_grey(GreyView grey, bool light_ink) {
+  const int pen = measure_pen(grey, light_ink);
+  const Paper paper(grey, light_ink, pen);
+  const float darkness = paper.pen_darkness(least_darkness);
+  if (darkness == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
+  Thresholded marks = threshold(grey, paper, pen, darkness);
+  CleanedPage page = keep_handwriting(marks);
+
+  // Black print, rules or borders may have passed for the pen, beside which pencil is too faint.
+  // Or much dirt may have, beside a few words.
+  float other_darkness = paper.pen_darkness(least_darkness, marks.firm, page.removed);
+  if (marks.is_pale && count_ink(page.ink) == 0) {
+    other_darkness = paper.pen_darkness(pale_darkness);
+  } else if (other_darkness > 0.7F * darkness) {
+    return page;
+  }
+  if (other_darkness == 0) return page;
+  marks = threshold(grey, paper, pen, other_darkness);
+  CleanedPage other = keep_handwriting(marks);
+  return std::move(count_ink(other.ink) > 0 ? other : page);
+}
+
+}  // namespace
+
+CleanedPage clean(GreyView grey) {
+  if (grey.height == 0 || grey.width == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
+  const bool light_ink = has_light_ink(grey);
+  if (auto ink = split_two_tones(grey, light_ink)) {
+    Thresholded marks{std::move(*ink)};
+    return keep_handwriting(marks);
+  }
+  return clean_grey(grey, light_ink);
+}
+
+}  // namespace hwfast

@@ -1,0 +1,25 @@
+// Tells marks from paper.
+#pragma once
+
+#include <optional>
+
+#include "handwriting/cleaning/paper.hpp"
+
+namespace hwfast::cleaning {
+
+// The marks of a scan that has two tones at most; nothing if it has more.
+std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink);
+
+struct Thresholded {
+  Bitmap all;
+  // The pixels nearly as dark as the pen. A mark with none is show-through or a stain.
+  // Empty (0 x 0) if all are.
+  Bitmap firm = Bitmap();
+  // What was taken for the pen is so pale that it may be dirt on a blank sheet.
+  bool is_pale = false;
+};
+
+// Cuts each stroke at half its own depth, so that its width does not depend on its darkness.
+Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness);
+
+}  // namespace hwfast::cleaning

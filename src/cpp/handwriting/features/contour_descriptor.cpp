@@ -1,0 +1,171 @@
+#include "handwriting/features/contour_descriptor.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "handwriting/geometry/resampled_contour.hpp"
+#include "simd/chords.hpp"
+#include "simd/level.hpp"
+
+namespace hwfast {
+namespace {
+
+using simd::Chords;
+using simd::ChordShape;
+
+// Pixels between points at scale 1: closer ones would add time and nothing else.
+constexpr float spacing = 2.5F;
+// Short chords see how strokes curve and end; long ones see parts of letters.
+constexpr std::array<ChordShape, 2> shapes{{{2, 5, 0.12F}, {5, 6, 0.25F}}};
+constexpr int fewest_points = 5;
+constexpr int quarters = 4;
+
+constexpr int cubed(int n) { return n * n * n; }
+constexpr int bins_of(ChordShape shape) { return Chords::direction_bins * cubed(shape.turn_bins); }
+static_assert(bins_of(shapes[0]) + bins_of(shapes[1]) == contour_values);
+
+using Values = std::vector<float>;
+
+class ShapeCounter {
+ public:
+  explicit ShapeCounter(const Pose& pose) : outline_(pose, spacing) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      cells_[i].resize(Chords::direction_bins * cubed(shapes[i].turn_bins - 1) * Chords::corners);
+    }
+  }
+
+  void add(const Contours& borders, int border) {
+    outline_.follow(borders, border);
+    const int count = outline_.size();
+    if (count < fewest_points) return;
+    repeat_and_smooth(outline_.rows);
+    repeat_and_smooth(outline_.columns);
+    scratch_.resize(std::max<std::size_t>(scratch_.size(), 5 * (count + Chords::slack)));
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      if (count < 2 * shapes[i].reach) continue;
+      chords_.count_shapes(outline_.rows.data(), outline_.columns.data(), count, shapes[i],
+                           scratch_.data(), cells_[i].data());
+    }
+  }
+
+  // The counts since the last call.
+  Values take() {
+    Values counts(contour_values);
+    float* bins = counts.data();
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      share_out(cells_[i].data(), shapes[i].turn_bins, bins);
+      std::ranges::fill(cells_[i], 0);
+      bins += bins_of(shapes[i]);
+    }
+    return counts;
+  }
+
+ private:
+  void repeat_and_smooth(Values& points) const {
+    const int count = static_cast<int>(points.size());
+    const int needed = count + 4 * shapes.back().reach;
+    points.resize(count + Chords::slack);
+    for (int i = count; i < needed + 2; ++i) points[i] = points[i - count];
+    chords_.smooth(points.data(), needed, points.data());
+  }
+
+  // Adds the corners of each cell to their bins. Directions wrap round; turns do not.
+  static void share_out(const float* cells, int turns, float* bins) {
+    const int last = turns - 1;
+    for (int direction = 0; direction < Chords::direction_bins; ++direction) {
+      const std::array directions{direction, (direction + 1) % Chords::direction_bins};
+      for (int first = 0; first < last; ++first) {
+        for (int second = 0; second < last; ++second, cells += last * Chords::corners) {
+#pragma GCC unroll 8
+          for (int corner = 0; corner < Chords::corners; corner += 2) {
+            const int plane = directions[corner >> 3] * turns + first + (corner >> 2 & 1);
+            float* row = bins + (plane * turns + second + (corner >> 1 & 1)) * turns;
+            float carried = 0;
+            for (int third = 0; third < last; ++third) {
+              const float* pair = cells + third * Chords::corners + corner;
+              row[third] += carried + pair[0];
+              carried = pair[1];
+            }
+            row[last] += carried;
+          }
+        }
+      }
+    }
+  }
+
+  const Chords& chords_ = simd::use<Chords>();
+  Outline outline_;
+  std::array<Values, shapes.size()> cells_;
+  Values scratch_;
+};
+
+Values sum(Values a, const Values& b) {
+  for (int i = 0; i < contour_values; ++i) a[i] += b[i];
+  return a;
+}
+
+// The root evens out the noise of common and rare shapes. The half keeps it from making much of
+// the empty bins of a short text.
+Values rooted(Values counts) {
+  float* first = counts.data();
+  for (const ChordShape shape : shapes) {
+    const std::span bins(first, bins_of(shape));
+    const float per_mean =
+        bins.size() / std::max(std::accumulate(bins.begin(), bins.end(), 0.F), 1.F);
+    for (float& bin : bins) bin = std::sqrt(bin * per_mean + 0.5F);
+    first += bins.size();
+  }
+  return counts;
+}
+
+void write_contrast(const Values& counts, const Values& other_counts,
+                    std::uint8_t* __restrict bytes) {
+  const Values one = rooted(counts), other = rooted(other_counts);
+  const auto four_bits = [&](int i) {
+    const float units = (one[i] - other[i]) / (2 * contour_contrast_unit);
+    const float step = std::sqrt(std::abs(units) + 4) - 1.5F;
+    return 8 + std::clamp(static_cast<int>(std::copysign(step, units)), -7, 7);
+  };
+  constexpr int half = contour_values / 2;
+  for (int i = 0; i < half; ++i) bytes[i] = four_bits(i) | four_bits(half + i) << 4;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& pose) {
+  // Quarters lie side by side: from the top, a single line would part into tall and short letters.
+  std::vector<int> order(borders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(borders.starts[i].column, i); });
+
+  ShapeCounter counter(pose);
+  std::array<Values, quarters> parts;
+  auto next = order.begin();
+  std::int64_t done = 0;
+  for (int part = 0; part < quarters; ++part) {
+    // A border belongs to the quarter that holds its middle.
+    for (; next != order.end(); ++next) {
+      const std::int64_t length = borders.offsets[*next + 1] - borders.offsets[*next];
+      if (done + length / 2 > borders.offsets.back() * (part + 1) / quarters) break;
+      counter.add(borders, *next);
+      done += length;
+    }
+    parts[part] = counter.take();
+  }
+
+  const Values left = sum(parts[0], parts[1]), right = sum(parts[2], parts[3]);
+  const Values page = rooted(sum(left, right));
+  std::vector<std::uint8_t> description(contour_description_size());
+  std::ranges::transform(page, description.begin(),
+                         [](float value) { return std::min(255.F, value / contour_unit + 0.5F); });
+  std::uint8_t* contrasts = description.data() + contour_values;
+  write_contrast(left, right, contrasts);
+  write_contrast(parts[0], parts[1], contrasts + contour_values / 2);
+  write_contrast(parts[2], parts[3], contrasts + contour_values);
+  return description;
+}
+
+}  // namespace hwfast

@@ -1,0 +1,198 @@
+#include "handwriting/features/word_geometry.hpp"
+
+#include <cmath>
+
+#include "handwriting/features/baselines.hpp"
+#include "handwriting/features/stroke_measures.hpp"
+#include "kernels/components.hpp"
+#include "kernels/morphology.hpp"
+
+namespace hwfast {
+namespace {
+
+// Dots, accents and commas are the components under 0.4 letter heights both ways.
+std::vector<Dash> without_punctuation(std::vector<Dash> dashes, float letter_height) {
+  const auto [first, last] = std::ranges::minmax(dashes, {}, &Dash::component);
+  struct Size {
+    Extent along, down;
+  };
+  std::vector<Size> sizes(last.component - first.component + 1);
+  for (const Dash& dash : dashes) {
+    Size& size = sizes[dash.component - first.component];
+    size.along.cover(dash.begin, dash.end);
+    size.down.cover(dash.row, dash.row + 1);
+  }
+  const auto is_mark = [&, offset = first.component](const Dash& dash) {
+    const Size& size = sizes[dash.component - offset];
+    return std::max(size.along.size(), size.down.size()) < 0.4F * letter_height;
+  };
+  if (!std::ranges::all_of(dashes, is_mark)) std::erase_if(dashes, is_mark);
+  return dashes;
+}
+
+// The slope near the page's along which the ink gathers into the fewest rows. A short word has no
+// direction of its own.
+float word_slope(std::span<const Dash> dashes, const Box& box, float page_slope,
+                 float letter_height) {
+  if (box.width() < 3 * letter_height) return page_slope;
+  constexpr std::array<float, 9> turns{0,      0.025F,  -0.025F, 0.05F, -0.05F,
+                                       0.075F, -0.075F, 0.1F,    -0.1F};
+  constexpr int stretch = 24;
+  using ForEachTurn = std::array<int, turns.size()>;
+  const float margin = (std::abs(page_slope) + std::ranges::max(turns)) * box.width() + 1;
+  // Bins are whole rows, or some would catch more rows than others and favour the level.
+  const float per_bin = 1 / std::ceil(letter_height / 16);
+  std::vector<ForEachTurn> profiles(static_cast<int>((box.height() + 2 * margin) * per_bin) + 1);
+  for (const Dash& dash : dashes) {
+    // A long run goes in stretches, since a turn would spread it over several rows.
+    for (int begin = dash.begin; begin < dash.end; begin += stretch) {
+      const int length = std::min(stretch, dash.end - begin);
+      const float column = (begin + length / 2.F - box.left) * per_bin;
+      const float row = (dash.row - box.top + margin) * per_bin - page_slope * column;
+      for (int k = 0; k < std::ssize(turns); ++k)
+        profiles[static_cast<int>(row - turns[k] * column)][k] += length;
+    }
+  }
+  std::array<double, turns.size()> sharpness{};
+  for (const ForEachTurn& ink : profiles) {
+    for (int k = 0; k < std::ssize(turns); ++k) sharpness[k] += 1.0 * ink[k] * ink[k];
+  }
+  return page_slope + turns[std::ranges::max_element(sharpness) - sharpness.begin()];
+}
+
+// Ink where five or more of the nine pixels round a pixel are.
+Bitmap majority(const Bitmap& ink) {
+  struct Sum {
+    Word ones, twos;
+  };
+  const auto add = [](Word a, Word b, Word c) { return Sum{a ^ b ^ c, (a & b) | (c & (a ^ b))}; };
+  const auto across = [&](const Word* bits) {
+    return add(bits[0] << 1 | bits[-1] >> 63, bits[0], bits[0] >> 1 | bits[1] << 63);
+  };
+  Bitmap smooth(ink.height(), ink.width());
+  for (int y = 0; y < ink.height(); ++y) {
+    for (int i = 0; i < ink.words_per_row(); ++i) {
+      const Sum a = across(ink.row(y - 1) + i), b = across(ink.row(y) + i),
+                c = across(ink.row(y + 1) + i);
+      const auto [one, two] = add(a.ones, b.ones, c.ones);
+      const auto [other_two, four] = add(a.twos, b.twos, c.twos);
+      smooth.row(y)[i] = (four & (one | two | other_two)) | (one & two & other_two);
+    }
+  }
+  return smooth;
+}
+
+struct Holes {
+  int count = 0;
+  std::int64_t area = 0;
+};
+
+// Inks the paper that cannot be reached from the border.
+Holes fill_holes(Bitmap& ink) {
+  Bitmap paper(ink.height(), ink.width());
+  for (int y = 0; y < ink.height(); ++y) paper.fill(y, 0, ink.width());
+  paper -= ink;
+  const auto [runs, patch, patches] = label_runs(paper, Connectivity::four);
+  std::vector<std::uint8_t> is_hole(patches, 1);
+  for (int y = 0; y < ink.height(); ++y) {
+    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
+      const auto [begin, end] = runs.all[i];
+      if (y == 0 || y == ink.height() - 1 || begin == 0 || end == ink.width())
+        is_hole[patch[i]] = 0;
+    }
+  }
+  Holes holes{static_cast<int>(std::ranges::count(is_hole, 1))};
+  for (int y = 0; y < ink.height(); ++y) {
+    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
+      if (is_hole[patch[i]] == 0) continue;
+      ink.fill(y, runs.all[i].begin, runs.all[i].end);
+      holes.area += runs.all[i].length();
+    }
+  }
+  return holes;
+}
+
+struct Shape {
+  Bitmap ink;
+  Box box;
+  Runs runs;
+  Holes holes;
+  Contours outline;
+  Baselines baselines;
+};
+
+Shape find_shape(const DeskewedWord& word) {
+  const Bitmap drawn = draw_word(word.dashes, word.pose);
+  Shape shape;
+  shape.ink = with_fine_strokes(majority(drawn), drawn);
+  shape.box = ink_box(shape.ink);
+  shape.runs = find_runs(shape.ink);
+  Bitmap solid = closing(shape.ink, 3, 3);
+  shape.holes = fill_holes(solid);
+  shape.outline = trace_contours(solid);
+  shape.baselines = fit_baselines(shape.runs, shape.outline);
+  return shape;
+}
+
+// The first of the rows that cross the most strokes.
+std::span<const Run> busiest_row(const Runs& runs) {
+  std::span<const Run> busiest;
+  for (int y = 0; y < runs.height(); ++y) {
+    if (runs.row(y).size() > busiest.size()) busiest = runs.row(y);
+  }
+  return busiest;
+}
+
+float mean_gap(std::span<const Run> row) {
+  float paper = 0;
+  for (int i = 1; i < std::ssize(row); ++i) paper += row[i].begin - row[i - 1].end;
+  return row.size() < 2 ? 0 : paper / (row.size() - 1);
+}
+
+void append_more_sizes(const Shape& shape, float area, std::vector<float>& table) {
+  const auto& [upper, lower] = shape.baselines;
+  const Contours borders = trace_contours(shape.ink);
+  const float length = shape.box.width(), border = borders.codes.size();
+  table.insert(table.end(),
+               {ratio(2 * area, border), ratio(area, shape.runs.all.size()), ratio(border, length),
+                ratio(length, busiest_row(shape.runs).size()), ratio(length, shape.outline.size()),
+                ratio(100.F * shape.holes.count, length),
+                ratio(shape.holes.area, shape.holes.count), ratio(100.F * upper.points, length),
+                ratio(100.F * lower.points, length), upper.scatter, lower.scatter});
+  append_strokes(borders, table);
+}
+
+}  // namespace
+
+DeskewedWord deskew_word(const WrittenWord& word, const Pose& page, float letter_height) {
+  DeskewedWord deskewed{without_punctuation(word.dashes, letter_height), page};
+  deskewed.pose.slope = word_slope(deskewed.dashes, word.box, page.slope, letter_height);
+  return deskewed;
+}
+
+void measure_geometry(const DeskewedWord& word, bool extended, std::vector<float>& table) {
+  const Shape shape = find_shape(word);
+  const auto& [upper, lower] = shape.baselines;
+  const Box& box = shape.box;
+  // The lines are straight, so their distance at the centre is the mean of left, centre and right.
+  const float centre = (box.left + box.right) / 2.F;
+  const float body = std::max(0.F, lower.row_at(centre) - upper.row_at(centre));
+  const float ascender = std::max(0.F, upper.row_at(centre) - box.top);
+  const float descender = std::max(0.F, box.bottom - lower.row_at(centre));
+  const float area = count_ink(shape.ink), letter_width = mean_gap(busiest_row(shape.runs));
+  table.insert(table.end(), {static_cast<float>(box.width()), area, letter_width, body, ascender,
+                             descender, ratio(ascender, body), ratio(descender, body),
+                             ratio(descender, ascender), ratio(body, letter_width)});
+  if (extended) append_more_sizes(shape, area, table);
+}
+
+void draw_baselines(const DeskewedWord& word, std::vector<Segment>& segments) {
+  const Shape shape = find_shape(word);
+  const float left = shape.box.left, right = shape.box.right;
+  for (const Baseline& line : {shape.baselines.upper, shape.baselines.lower}) {
+    segments.push_back({{line.row_at(left), left}, {line.row_at(right), right}});
+  }
+  move_to_scan(std::span(segments).last(2), word.dashes, word.pose);
+}
+
+}  // namespace hwfast

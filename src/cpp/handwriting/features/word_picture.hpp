@@ -1,0 +1,35 @@
+// One word drawn by itself, for the methods that measure words.
+#pragma once
+
+#include <span>
+
+#include "handwriting/geometry/skew_and_scale.hpp"
+#include "handwriting/layout/deskewed_ink.hpp"
+
+namespace hwfast {
+
+// The dashes, which must be in raster order, turned level and brought to scale 1.
+Bitmap draw_word(std::span<const Dash> dashes, const Pose& pose);
+
+// The tight box of the ink; all zero where there is none.
+Box ink_box(const Bitmap& ink);
+
+// Gives back to `smoothed` the strokes of `ink` that were too fine to survive the smoothing.
+Bitmap with_fine_strokes(Bitmap smoothed, const Bitmap& ink);
+
+// Nothing is finer than a pixel, so a missing part counts as one.
+inline float ratio(float a, float b) { return a / std::max(b, 1.F); }
+
+// A place between pixels: (0.5, 0.5) is the middle of the first.
+struct Place {
+  float row, column;
+};
+
+struct Segment {
+  Place from, to;
+};
+
+// Moves segments from the picture that `draw_word` gave to the scan that the dashes came from.
+void move_to_scan(std::span<Segment> segments, std::span<const Dash> dashes, const Pose& pose);
+
+}  // namespace hwfast

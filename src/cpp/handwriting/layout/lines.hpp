@@ -1,0 +1,21 @@
+// Shares the ink out among the lines of writing.
+#pragma once
+
+#include <vector>
+
+#include "handwriting/layout/deskewed_ink.hpp"
+
+namespace hwfast {
+
+// The dashes of one line, in raster order. Their `down` counts from the middle of the line, and
+// their `component` from 0 within the line.
+struct LineInk {
+  std::vector<Dash> dashes;
+  int components = 0;
+};
+
+// From the top. A component goes whole to one line unless it joins the bodies of two; then it is
+// cut half-way between them. Stray marks far from every line go to none.
+std::vector<LineInk> split_lines(const LevelInk& ink);
+
+}  // namespace hwfast

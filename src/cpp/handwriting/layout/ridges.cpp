@@ -1,0 +1,207 @@
+#include "handwriting/layout/ridges.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace hwfast {
+namespace {
+
+// A letter is 8 bands high, and a strip two letter heights wide.
+constexpr int bands_per_letter = 8, bands_per_strip = 16;
+// Empty strips end each band, so that a blur along all cells does not run on into the next band.
+constexpr int spare_strips = 6;
+// In letter heights. Lines further apart are treated as if they were this close.
+constexpr int widest_pitch = 4;
+// In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
+// another.
+constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.3F, least_distance = 0.6F;
+// A peak below this share of the page's usual height is no sign of a line.
+constexpr float faint_share = 0.12F;
+
+// Ink in each cell, band after band.
+struct Density {
+  int strips, bands;
+  std::vector<float> cells;
+
+  int stride() const { return strips + spare_strips; }
+  float at(int band, int strip) const {
+    return band < 0 || band >= bands ? 0 : cells[band * stride() + strip];
+  }
+  bool is_peak(int band, int strip) const {
+    return at(band, strip) > at(band - 1, strip) && at(band, strip) >= at(band + 1, strip);
+  }
+};
+
+// A Gaussian blur over cells that lie `step` apart, with paper beyond both ends.
+std::vector<float> blurred(const std::vector<float>& cells, int step, float sigma) {
+  const int radius = static_cast<int>(2.5F * sigma) + 1;
+  std::vector<float> padded(cells.size() + 2 * radius * step), smooth = cells;
+  std::ranges::copy(cells, padded.begin() + radius * step);
+  for (int offset = 1; offset <= radius; ++offset) {
+    const float weight = std::exp(-0.5F * offset * offset / (sigma * sigma));
+    const float* before = &padded[(radius - offset) * step];
+    const float* after = &padded[(radius + offset) * step];
+    for (int i = 0; i < std::ssize(cells); ++i) smooth[i] += weight * (before[i] + after[i]);
+  }
+  return smooth;
+}
+
+// The first shift, in bands, at which the strips look like themselves again; else `longest`.
+int period(const Density& density, int longest) {
+  const std::vector<float> cells = blurred(density.cells, density.stride(), 1);
+  std::vector<float> likeness;
+  for (int shift = 0; shift <= longest; ++shift) {
+    const int skipped = std::min(shift, density.bands) * density.stride();
+    likeness.push_back(
+        std::transform_reduce(cells.begin() + skipped, cells.end(), cells.begin(), 0.F));
+  }
+  float lowest = likeness[0], best_rise = 0.02F * likeness[0];
+  int best = longest;
+  for (int shift = 1; shift < longest; ++shift) {
+    lowest = std::min(lowest, likeness[shift]);
+    const bool is_peak =
+        likeness[shift] > likeness[shift - 1] && likeness[shift] >= likeness[shift + 1];
+    if (is_peak && likeness[shift] - lowest > best_rise) {
+      best = shift;
+      best_rise = 2 * (likeness[shift] - lowest);  // Multiples of the period rise about as much.
+    }
+  }
+  return best;
+}
+
+// Follows ridges from the strongest down; each keeps later ones at a distance.
+class Tracer {
+ public:
+  Tracer(Density density, float pitch_in_bands)
+      : density_(std::move(density)),
+        taken_(density_.cells.size()),
+        step_(std::max(1, static_cast<int>(greatest_step * pitch_in_bands))),
+        clearance_(static_cast<int>(least_distance * pitch_in_bands)) {}
+
+  std::vector<Ridge> trace(float band_height) {
+    std::vector<Ridge> ridges;
+    for (const int cell : seeds()) {
+      if (taken_[cell] != 0) continue;
+      const int strip = cell % density_.stride();
+      std::vector<int> path(density_.strips, cell / density_.stride());
+      Ridge ridge{{}, follow(path, strip, -1), follow(path, strip, 1)};
+      take(path, ridge);
+      for (const int band : path) ridge.down.push_back((band + 0.5F) * band_height);
+      ridges.push_back(std::move(ridge));
+    }
+    return ridges;
+  }
+
+ private:
+  // Peaks that are not faint beside the page's usual ones, strongest first.
+  std::vector<int> seeds() {
+    const auto& cells = density_.cells;
+    std::vector<int> peaks;
+    double sum = 0, squares = 0;
+    for (int band = 0; band < density_.bands; ++band) {
+      for (int strip = 0; strip < density_.strips; ++strip) {
+        if (!density_.is_peak(band, strip)) continue;
+        const double height = density_.at(band, strip);
+        peaks.push_back(band * density_.stride() + strip);
+        sum += height, squares += height * height;
+      }
+    }
+    faint_ = static_cast<float>(faint_share * squares / sum);
+    std::erase_if(peaks, [&](int cell) { return cells[cell] < faint_; });
+    std::ranges::sort(peaks, {}, [&](int cell) { return std::pair(-cells[cell], cell); });
+    return peaks;
+  }
+
+  // Fills the path on one side of a strip, and returns the last strip before another ridge's land.
+  int follow(std::vector<int>& path, int strip, int direction) const {
+    int band = path[strip], last = strip;
+    for (strip += direction; strip >= 0 && strip < density_.strips; strip += direction) {
+      if (last == strip - direction) {
+        const int next = peak_near(band, strip);
+        if (taken_[next * density_.stride() + strip] == 0) band = next, last = strip;
+      }
+      path[strip] = band;
+    }
+    return last;
+  }
+
+  // Across a gap there is no peak, and the ridge goes straight on.
+  int peak_near(int band, int strip) const {
+    for (int distance = 0; distance <= step_; ++distance) {
+      for (const int near : {band - distance, band + distance}) {
+        if (density_.at(near, strip) >= faint_ && density_.is_peak(near, strip)) return near;
+      }
+    }
+    return band;
+  }
+
+  void take(const std::vector<int>& path, const Ridge& ridge) {
+    for (int strip = ridge.first_strip; strip <= ridge.last_strip; ++strip) {
+      const int last = std::min(density_.bands - 1, path[strip] + clearance_);
+      for (int band = std::max(0, path[strip] - clearance_); band <= last; ++band) {
+        taken_[band * density_.stride() + strip] = 1;
+      }
+    }
+  }
+
+  Density density_;
+  std::vector<std::uint8_t> taken_;
+  int step_, clearance_;
+  float faint_ = 0;
+};
+
+}  // namespace
+
+std::vector<int> Ridges::nearest_by_cell() const {
+  std::vector<int> nearest(strips * bands);
+  std::vector<std::pair<float, int>> passing;
+  for (int strip = 0; strip < strips; ++strip) {
+    passing.clear();
+    for (const bool any : {false, true}) {
+      if (!passing.empty()) break;
+      for (int i = 0; i < std::ssize(all); ++i) {
+        const bool owns = all[i].first_strip <= strip && strip <= all[i].last_strip;
+        if (owns || any) passing.emplace_back(all[i].down[strip], i);
+      }
+    }
+    std::ranges::sort(passing);
+    auto here = passing.begin();
+    for (int band = 0; band < bands; ++band) {
+      const float down = (band + 0.5F) * band_height;
+      while (here + 1 != passing.end() && here[1].first - down < down - here->first) ++here;
+      nearest[band * strips + strip] = here->second;
+    }
+  }
+  return nearest;
+}
+
+Ridges trace_ridges(const LevelInk& ink) {
+  Ridges ridges{};
+  // Specks strewn over a vast sheet must not make the picture far larger than the ink.
+  const float most_cells = 1e6F + 4.F * ink.dashes.size();
+  const float least_height = std::sqrt(ink.width * ink.height / (bands_per_strip * most_cells));
+  ridges.band_height = std::max({1.F, least_height, ink.letter_height / bands_per_letter});
+  ridges.strip_width = ridges.band_height * bands_per_strip;
+  ridges.strips = static_cast<int>(ink.width / ridges.strip_width) + 1;
+  ridges.bands = static_cast<int>(ink.height / ridges.band_height) + 1;
+
+  // A long run counts as a short one: underlines and flourishes make no line.
+  Density density{ridges.strips, ridges.bands, {}};
+  density.cells.resize(density.stride() * density.bands);
+  const float longest_run = 2 * ink.pen_width;
+  for (const Dash& dash : ink.dashes) {
+    const int cell = ridges.band_of(dash) * density.stride() + ridges.strip_of(dash);
+    density.cells[cell] += std::min<float>(dash.length(), longest_run);
+  }
+
+  const float pitch =
+      std::min(period(density, 6 * bands_per_letter), widest_pitch * bands_per_letter);
+  density.cells = blurred(density.cells, density.stride(), blur_across * pitch);
+  density.cells = blurred(density.cells, 1, blur_along * pitch / bands_per_strip);
+  ridges.pitch = pitch * ridges.band_height;
+  ridges.all = Tracer(std::move(density), pitch).trace(ridges.band_height);
+  return ridges;
+}
+
+}  // namespace hwfast
