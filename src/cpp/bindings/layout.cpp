@@ -8,7 +8,7 @@ namespace hwfast::bindings {
 namespace {
 
 py::tuple layout_arrays(const Handwriting& page) {
-  Layout layout = without_gil([&] { return find_layout(page.ink, page.pose.slope); });
+  Layout layout = without_gil([&] { return find_layout(page.ink, page.geometry.skew); });
   const py::ssize_t lines = std::ssize(layout.lines), words = std::ssize(layout.words);
   std::vector<Box> boxes;
   std::vector<std::int32_t> word_lines;

@@ -20,13 +20,14 @@ void define(py::module_& module) {
       .def_property_readonly("ink", [](const Handwriting& page) { return page.ink; })
       .def_property_readonly("removed", [](const Handwriting& page) { return page.removed; })
       .def_property_readonly("has_ink",
-                             [](const Handwriting& page) { return page.borders.size() > 0; })
+                             [](const Handwriting& page) { return page.contours.size() > 0; })
       .def_property_readonly("is_blank", &Handwriting::is_blank)
-      .def_property_readonly("slope", [](const Handwriting& page) { return page.pose.slope; })
-      .def_property_readonly("scale", [](const Handwriting& page) { return page.pose.scale; })
-      .def_property_readonly("letters", [](const Handwriting& page) { return page.pose.letters; })
+      .def_property_readonly("slope", [](const Handwriting& page) { return page.geometry.skew; })
+      .def_property_readonly("scale", [](const Handwriting& page) { return page.geometry.scale; })
+      .def_property_readonly("letters",
+                             [](const Handwriting& page) { return page.geometry.letters; })
       .def("standard_ink", [](const Handwriting& page) {
-        return without_gil([&] { return standardise(page.borders, page.pose); });
+        return without_gil([&] { return deskew_and_rescale(page.contours, page.geometry); });
       });
 }
 

@@ -8,15 +8,16 @@
 namespace hwfast::bindings {
 namespace {
 
-// Gathers what `append(word, pose, letter_height, items)` gives for each word of the page. The pose
-// is the page's if `standard`; else words keep the scan's tilt and size.
+// Gathers what `append(word, geometry, letter_height, items)` gives for each word of the page. The
+// geometry is the page's if `standard`; else words keep the scan's tilt and size.
 template <class Item, class Append>
 std::vector<Item> from_each_word(const Handwriting& page, bool standard, Append append) {
   return without_gil([&] {
-    const Layout layout = find_layout(page.ink, page.pose.slope);
-    const Pose pose = standard ? page.pose : Pose{};
+    const Layout layout = find_layout(page.ink, page.geometry.skew);
+    const SkewAndScale geometry = standard ? page.geometry : SkewAndScale{};
     std::vector<Item> items;
-    for (const WrittenWord& word : layout.words) append(word, pose, layout.letter_height, items);
+    for (const WrittenWord& word : layout.words)
+      append(word, geometry, layout.letter_height, items);
     return items;
   });
 }
@@ -30,32 +31,36 @@ Array<float> numbers(const Handwriting& page, bool standard, Append append) {
 
 template <class Item, auto Append>
 Array<float> from_cells(const Handwriting& page, bool standard, const CellOptions& options) {
-  return numbers<Item>(page, standard, [&](const auto& word, const Pose& pose, float, auto& items) {
-    Append(word, pose, options, items);
-  });
+  return numbers<Item>(page, standard,
+                       [&](const auto& word, const SkewAndScale& geometry, float, auto& items) {
+                         Append(word, geometry, options, items);
+                       });
 }
 
-Array<float> geometry(const Handwriting& page, bool standard, bool extended) {
-  return numbers<float>(page, standard,
-                        [&](const auto& word, const Pose& pose, float letter, auto& table) {
-                          measure_geometry(deskew_word(word, pose, letter), extended, table);
-                        });
+Array<float> sizes(const Handwriting& page, bool standard, bool extended) {
+  return numbers<float>(
+      page, standard,
+      [&](const auto& word, const SkewAndScale& geometry, float letter, auto& table) {
+        measure_geometry(deskew_word(word, geometry, letter), extended, table);
+      });
 }
 
 Array<float> baselines(const Handwriting& page, bool standard) {
-  return numbers<Segment>(page, standard,
-                          [](const auto& word, const Pose& pose, float letter, auto& segments) {
-                            draw_baselines(deskew_word(word, pose, letter), segments);
-                          });
+  return numbers<Segment>(
+      page, standard,
+      [](const auto& word, const SkewAndScale& geometry, float letter, auto& segments) {
+        draw_baselines(deskew_word(word, geometry, letter), segments);
+      });
 }
 
 // What the features are measured on, so that tests can measure it again.
 std::vector<Bitmap> pictures(const Handwriting& page, bool standard, bool deskew) {
   return from_each_word<Bitmap>(
-      page, standard, [&](const auto& word, const Pose& pose, float letter, auto& drawn) {
-        const auto [dashes, own_pose] =
-            deskew ? deskew_word(word, pose, letter) : DeskewedWord{word.dashes, pose};
-        drawn.push_back(draw_word(dashes, own_pose));
+      page, standard,
+      [&](const auto& word, const SkewAndScale& geometry, float letter, auto& drawn) {
+        const auto [runs, own_geometry] =
+            deskew ? deskew_word(word, geometry, letter) : DeskewedWord{word.runs, geometry};
+        drawn.push_back(draw_word(runs, own_geometry));
       });
 }
 
@@ -69,7 +74,7 @@ void define(py::module_& module) {
       }));
   module.def("measure_cells", from_cells<float, measure_cells>);
   module.def("draw_cells", from_cells<Segment, draw_cells>);
-  module.def("measure_geometry", geometry);
+  module.def("measure_geometry", sizes);
   module.def("draw_baselines", baselines);
   module.def("draw_words", pictures);
 }

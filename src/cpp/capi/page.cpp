@@ -36,7 +36,7 @@ hwfast_status hwfast_page_descriptor(const hwfast_page* page, float* descriptor,
     const auto values = buffer("descriptor", descriptor, contour_values, capacity);
     if (handwriting.is_blank())
       throw Failure(HWFAST_BLANK_PAGE, "the page has no writing, or too little to judge");
-    const auto bytes = describe_borders(handwriting.borders, handwriting.pose);
+    const auto bytes = describe_contours(handwriting.contours, handwriting.geometry);
     std::transform(bytes.begin(), bytes.begin() + contour_values, values.begin(),
                    [](uint8_t byte) { return byte * contour_unit; });
   });
@@ -49,7 +49,7 @@ void hwfast_page_free(hwfast_page* page) { delete page; }
 hwfast_status hwfast_page_layout(const hwfast_page* page, hwfast_layout** layout) {
   return new_handle(layout, [&] {
     const Handwriting& handwriting = pointee("page", page).handwriting;
-    Layout found = find_layout(handwriting.ink, handwriting.pose.slope);
+    Layout found = find_layout(handwriting.ink, handwriting.geometry.skew);
     hwfast_layout boxes{std::move(found.lines), {}, {}};
     for (const WrittenWord& word : found.words) {
       boxes.words.push_back(word.box);

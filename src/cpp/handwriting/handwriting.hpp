@@ -10,13 +10,15 @@ namespace hwfast {
 
 struct Handwriting : CleanedPage {
   explicit Handwriting(CleanedPage page)
-      : CleanedPage(std::move(page)), borders(trace_contours(ink)), pose(measure_pose(borders)) {}
+      : CleanedPage(std::move(page)),
+        contours(trace_contours(ink)),
+        geometry(measure_skew_and_scale(contours)) {}
 
   // Less writing than this says nothing of its writer. Two short words are more.
-  bool is_blank() const { return pose.letters < 3; }
+  bool is_blank() const { return geometry.letters < 3; }
 
-  Contours borders;
-  Pose pose;
+  Contours contours;
+  SkewAndScale geometry;
 };
 
 }  // namespace hwfast

@@ -1,4 +1,4 @@
-// Counts the shapes that four chords in a row make along a closed outline.
+// Counts the shapes that four chords in a row make along a closed contour.
 #pragma once
 
 namespace hwfast::simd {
@@ -16,7 +16,7 @@ struct Chords {
   static constexpr int direction_bins = 12;
   // A shape falls in a cell between bins, and is shared among the cell's corners.
   static constexpr int corners = 16;
-  // Floats past the end of an outline that the routines may read and write.
+  // Floats past the end of a contour that the routines may read and write.
   static constexpr int slack = 64;
 
   // to[i] = (from[i] + 2 from[i + 1] + from[i + 2]) / 4.
@@ -24,7 +24,7 @@ struct Chords {
 
   // Adds the shapes that start at each of `count` points to `cells`, which is indexed by the third
   // chord's direction, the three turns (turn_bins - 1 cells each), and the corner. A corner's bits,
-  // from the highest, say which of those four takes the next bin. The outline must repeat for
+  // from the highest, say which of those four takes the next bin. The contour must repeat for
   // 4 * reach points; `scratch` holds 5 * (count + slack) floats.
   void (*count_shapes)(const float* rows, const float* columns, int count, ChordShape shape,
                        float* scratch, float* cells);

@@ -191,7 +191,7 @@ void store_bits(std::uint64_t& word, int x, I8s mask) {
 }
 
 template <int reach>
-void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t* firm) {
+void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t* strong) {
   for (int x = 0; x < tile_width; x += vector_bytes) {
     U8s darkest_across[tile_height + 2 * most_reach];
     for (int y = -reach; y < tile_height + reach; ++y) {
@@ -204,8 +204,8 @@ void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t
     }
     for (int top = 0; top < tile_height; top += cell_side) {
       const CellLevels* cells = &tile.cells[top / cell_side][x / cell_side];
-      const U8s paper = spread(cells, &CellLevels::paper),
-                faint = spread(cells, &CellLevels::faint), sure = spread(cells, &CellLevels::firm),
+      const U8s paper = spread(cells, &CellLevels::paper), weak = spread(cells, &CellLevels::weak),
+                strong_depth = spread(cells, &CellLevels::strong),
                 full = spread(cells, &CellLevels::full);
       for (int y = top; y < top + cell_side; ++y) {
         U8s darkest = darkest_across[y];
@@ -217,23 +217,23 @@ void cut_patch(Patch& patch, const Tile& tile, std::uint64_t* ink, std::uint64_t
         const U8s depth = depth_below(paper, load<U8s>(patch.at(y, x)));
         // Where a hairline joins a heavy stroke, the core nearby is not its own.
         const U8s flanks = depth_below(paper, lightest_flanks(patch.at(y, x), reach));
-        const I8s is_hairline = (depth - (depth >> 3) > faint) & (flanks < half(depth));
-        const I8s is_ink = is_hairline | ((depth >= half(lesser(core, full))) & (core > faint));
+        const I8s is_hairline = (depth - (depth >> 3) > weak) & (flanks < half(depth));
+        const I8s is_ink = is_hairline | ((depth >= half(lesser(core, full))) & (core > weak));
         store_bits(ink[y], x, is_ink);
-        store_bits(firm[y], x, is_ink & (depth > sure));
+        store_bits(strong[y], x, is_ink & (depth > strong_depth));
       }
     }
   }
 }
 
 void cut_tile(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
-              std::uint64_t* firm) {
+              std::uint64_t* strong) {
   constexpr decltype(&cut_patch<2>) by_reach[most_reach - least_reach + 1] = {
       cut_patch<2>, cut_patch<3>, cut_patch<4>, cut_patch<5>,
       cut_patch<6>, cut_patch<7>, cut_patch<8>};
   Patch patch;
   copy_patch(grey, flip, tile, patch);
-  by_reach[tile.reach - least_reach](patch, tile, ink, firm);
+  by_reach[tile.reach - least_reach](patch, tile, ink, strong);
 }
 
 }  // namespace

@@ -17,9 +17,9 @@ constexpr int least_reach = 2, most_reach = 8;
 // The levels that hold in one cell. All but the first are depths below the paper.
 struct CellLevels {
   std::uint8_t paper;
-  std::uint8_t faint;  // A stroke whose core is no deeper is not seen.
-  std::uint8_t firm;   // A deeper pixel is surely ink.
-  std::uint8_t full;   // A deeper core counts as this deep.
+  std::uint8_t weak;    // A stroke whose core is no deeper is not seen.
+  std::uint8_t strong;  // A deeper pixel is surely ink.
+  std::uint8_t full;    // A deeper core counts as this deep.
 };
 
 struct Tile {
@@ -39,9 +39,9 @@ struct Tones {
                         std::uint8_t* darkest);
   // One word for each row of a tile: the pixels over half as deep as the core of their stroke or
   // twice as deep as those to either side,
-  // and the firm ones. The image's edge pixels repeat beyond it.
+  // and the strong ones. The image's edge pixels repeat beyond it.
   void (*cut_tile)(GreyView grey, std::uint8_t flip, const Tile& tile, std::uint64_t* ink,
-                   std::uint64_t* firm);
+                   std::uint64_t* strong);
 
   static const Tones baseline, avx2;
 };

@@ -12,11 +12,11 @@ namespace {
 
 using namespace cleaning;
 
-// Takes `marks.all`.
-CleanedPage keep_handwriting(Thresholded& marks) {
-  CleanedPage page{std::move(marks.all), Bitmap()};
-  page.removed = erase_rules(page.ink, marks.firm);
-  erase_strays(page.ink, marks.firm, marks.is_pale, page.removed);
+// Takes `thresholded.all`.
+CleanedPage keep_handwriting(Thresholded& thresholded) {
+  CleanedPage page{std::move(thresholded.all), Bitmap()};
+  page.removed = erase_rules(page.ink, thresholded.strong);
+  erase_strays(page.ink, thresholded.strong, thresholded.is_pale, page.removed);
   return page;
 }
 
@@ -25,20 +25,20 @@ CleanedPage clean_grey(GreyView grey, bool light_ink) {
   const Paper paper(grey, light_ink, pen);
   const float darkness = paper.pen_darkness(least_darkness);
   if (darkness == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
-  Thresholded marks = threshold(grey, paper, pen, darkness);
-  CleanedPage page = keep_handwriting(marks);
+  Thresholded thresholded = threshold(grey, paper, pen, darkness);
+  CleanedPage page = keep_handwriting(thresholded);
 
-  // Black print, rules or borders may have passed for the pen, beside which pencil is too faint.
+  // Black print, rules or borders may have passed for the pen, beside which pencil is too pale.
   // Or much dirt may have, beside a few words.
-  float other_darkness = paper.pen_darkness(least_darkness, marks.firm, page.removed);
-  if (marks.is_pale && count_ink(page.ink) == 0) {
+  float other_darkness = paper.pen_darkness(least_darkness, thresholded.strong, page.removed);
+  if (thresholded.is_pale && count_ink(page.ink) == 0) {
     other_darkness = paper.pen_darkness(pale_darkness);
   } else if (other_darkness > 0.7F * darkness) {
     return page;
   }
   if (other_darkness == 0) return page;
-  marks = threshold(grey, paper, pen, other_darkness);
-  CleanedPage other = keep_handwriting(marks);
+  thresholded = threshold(grey, paper, pen, other_darkness);
+  CleanedPage other = keep_handwriting(thresholded);
   return std::move(count_ink(other.ink) > 0 ? other : page);
 }
 
@@ -48,8 +48,8 @@ CleanedPage clean(GreyView grey) {
   if (grey.height == 0 || grey.width == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
   const bool light_ink = has_light_ink(grey);
   if (auto ink = split_two_tones(grey, light_ink)) {
-    Thresholded marks{std::move(*ink)};
-    return keep_handwriting(marks);
+    Thresholded thresholded{std::move(*ink)};
+    return keep_handwriting(thresholded);
   }
   return clean_grey(grey, light_ink);
 }

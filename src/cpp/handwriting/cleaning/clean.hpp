@@ -8,7 +8,7 @@ namespace hwfast {
 // Both have the size of the scan.
 struct CleanedPage {
   Bitmap ink;
-  // Marks that are no handwriting. Empty (0 x 0) when there were none.
+  // Components that are no handwriting. Empty (0 x 0) when there were none.
   Bitmap removed;
 };
 

@@ -1,4 +1,4 @@
-// The connected marks of a page, as the last steps of cleaning see them.
+// The connected components of a page, as the last steps of cleaning see them.
 #pragma once
 
 #include <algorithm>
@@ -9,9 +9,9 @@
 
 namespace hwfast::cleaning {
 
-struct Mark : Component {
+struct InkComponent : Component {
   std::int64_t runs = 0;
-  bool is_firm = false;
+  bool is_strong = false;
   bool is_kept = true;
 
   int extent() const { return std::max(box.height(), box.width()); }

@@ -12,7 +12,7 @@ int rounded(float value) { return static_cast<int>(value + 64.5F) - 64; }
 
 int thickest_bare_section(const Track& rule) {
   std::vector<int> lengths;
-  for (const Sighting& sighting : rule) lengths.push_back(sighting.section.length());
+  for (const Observation& observation : rule) lengths.push_back(observation.section.length());
   const auto high = lengths.begin() + std::ssize(lengths) * 92 / 100;
   std::ranges::nth_element(lengths, high);
   return *high;
@@ -23,7 +23,7 @@ Band band_of(const Sheet& sheet, const Track& rule) {
     float along, begin, end;
   };
   const int thickest = thickest_bare_section(rule);
-  // Means of a few sightings each, since one alone is as ragged as the rule.
+  // Means of a few observations each, since one alone is as ragged as the rule.
   constexpr int group = 6;
   std::vector<Knot> knots;
   Knot sum{};
@@ -35,7 +35,7 @@ Band band_of(const Sheet& sheet, const Track& rule) {
     knots.push_back({sum.along / group, sum.begin / group, sum.end / group});
     sum = {}, count = 0;
   }
-  // A rule goes on a little beyond its last sighting.
+  // A rule goes on a little beyond its last observation.
   const int overhang = 3 * thickest + 12;
   Band band{std::max(0, rule.front().along - overhang), {}, thickest, {}};
   const int last = std::min(sheet.length() - 1, rule.back().along + overhang);

@@ -17,7 +17,7 @@ struct Band {
   int size() const { return static_cast<int>(spans.size()); }
 };
 
-// Erases a rule, given by 16 sightings or more, where nothing touches it.
+// Erases a rule, given by 16 observations or more, where nothing touches it.
 Band erase_bare_rule(Sheet& sheet, const Track& rule);
 
 // Erases the rest, and draws again what the strokes on either side say lay beneath.

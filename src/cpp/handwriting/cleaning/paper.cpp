@@ -105,10 +105,10 @@ float Paper::depth_of(float darkness, int level) {
   return darkness * std::max(level, dimmest);
 }
 
-float Paper::pen_darkness(float least, const Bitmap& firm, const Bitmap& removed) const {
+float Paper::pen_darkness(float least, const Bitmap& strong, const Bitmap& removed) const {
   std::array<float, 256> darkness_per_depth;
   for (int paper = 0; paper < 256; ++paper) darkness_per_depth[paper] = 255 / depth_of(1, paper);
-  const CellGrid skipped = cells_near_both(removed, firm);
+  const CellGrid skipped = cells_near_both(removed, strong);
   const auto least_depth = static_cast<int>(noise_depth());
   Weights weights{};
   // A sample of the rows is enough, and varies less than the pen does.

@@ -26,15 +26,15 @@ struct Paper {
   Paper(GreyView grey, bool light_ink, int pen);
 
   // The depth that stands for a darkness on paper of a level. Darkness is the share of the light
-  // that a mark takes, so a shadow leaves it the same.
+  // that ink takes, so a shadow leaves it the same.
   static float depth_of(float darkness, int level);
 
   // Noise and the paper's texture reach no deeper.
   float noise_depth() const { return 3.F * grain + 4; }
 
-  // The usual darkness of the cores of marks that are at least so dark; 0 if there are none. Pixels
-  // that are both `firm` and `removed` have no say, nor have those next to them.
-  float pen_darkness(float least, const Bitmap& firm = Bitmap(),
+  // The usual darkness of the cores of strokes that are at least so dark; 0 if there are none.
+  // Pixels that are both `strong` and `removed` have no say, nor have those next to them.
+  float pen_darkness(float least, const Bitmap& strong = Bitmap(),
                      const Bitmap& removed = Bitmap()) const;
 
   std::uint8_t flip;
@@ -43,7 +43,7 @@ struct Paper {
   int grain = 0;   // The same for a cell of bare paper.
 };
 
-// No mark is taken for ink unless some of it is this dark.
+// No component is taken for ink unless some of it is this dark.
 constexpr float least_darkness = 0.08F;
 // Stains and creases get this dark. Most pens are darker.
 constexpr float pale_darkness = 0.25F;

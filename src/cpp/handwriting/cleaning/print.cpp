@@ -10,7 +10,7 @@ namespace {
 constexpr int least_type_height = 7;
 
 struct Glyph {
-  Mark* mark;
+  InkComponent* component;
   Box box;
   bool has_twin = false;
 };
@@ -18,8 +18,8 @@ struct Glyph {
 // Glyphs that follow one another along a line, from the left.
 using Row = std::vector<const Glyph*>;
 
-// Whether two marks, laid centre on centre, differ only as two scans of one shape do.
-bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
+// Whether two components, laid centre on centre, differ only as two scans of one shape do.
+bool are_twins(const InkComponent& a, const InkComponent& b, const Bitmap& ink) {
   const int down = static_cast<int>(std::lround(b.centre_row() - a.centre_row()));
   const int right = static_cast<int>(std::lround(b.centre_column() - a.centre_column()));
   const Box both{std::max(a.box.top, b.box.top - down), std::max(a.box.left, b.box.left - right),
@@ -36,7 +36,8 @@ bool are_twins(const Mark& a, const Mark& b, const Bitmap& ink) {
   return differing <= std::min(0.4F * a.area, a.runs * std::max(1.F, a.box.height() / 30.F));
 }
 
-// Whether two marks lie far apart amid as much ink, as when the same writing was pasted in twice.
+// Whether two components lie far apart amid as much ink, as when the same writing was pasted in
+// twice.
 bool may_be_copies(Box a, Box b, const Bitmap& ink) {
   const int reach = 3 * a.height();
   if (std::abs(a.top - b.top) + std::abs(a.left - b.left) < 6 * reach) return false;
@@ -53,21 +54,22 @@ void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
   for (Glyph& glyph : glyphs) {
     // Any two plain strokes are alike, and a whole word is no letter.
     const int height = glyph.box.height();
-    if (4 * glyph.mark->runs >= 5 * height && glyph.box.width() <= 2 * height) {
+    if (4 * glyph.component->runs >= 5 * height && glyph.box.width() <= 2 * height) {
       shapely.push_back(&glyph);
     }
   }
-  std::ranges::sort(shapely, {}, [](const Glyph* one) { return std::pair(one->mark->area, one); });
+  std::ranges::sort(shapely, {},
+                    [](const Glyph* one) { return std::pair(one->component->area, one); });
   constexpr int most_tried = 48;
   for (auto one = shapely.begin(); one < shapely.end(); ++one) {
     Glyph& a = **one;
     const int slack = 1 + a.box.height() / 40;
     for (auto other = one + 1; other < shapely.end() && other - one <= most_tried; ++other) {
       Glyph& b = **other;
-      if (7 * b.mark->area > 8 * a.mark->area) break;
+      if (7 * b.component->area > 8 * a.component->area) break;
       if (!(a.has_twin && b.has_twin) && std::abs(a.box.height() - b.box.height()) <= slack &&
-          std::abs(a.box.width() - b.box.width()) <= slack && are_twins(*a.mark, *b.mark, ink) &&
-          !may_be_copies(a.box, b.box, ink)) {
+          std::abs(a.box.width() - b.box.width()) <= slack &&
+          are_twins(*a.component, *b.component, ink) && !may_be_copies(a.box, b.box, ink)) {
         a.has_twin = b.has_twin = true;
       }
     }
@@ -197,7 +199,7 @@ struct Face {
   void add(const Phrase& phrase) {
     for (const Glyph* glyph : phrase.glyphs) {
       height_sum += glyph->box.height();
-      run_sum += glyph->mark->mean_run();
+      run_sum += glyph->component->mean_run();
     }
     count += phrase.count();
   }
@@ -217,12 +219,14 @@ bool resembles(const Phrase& phrase, const Face& type) {
 
 }  // namespace
 
-void drop_print(std::span<Mark> marks, const Bitmap& ink) {
+void drop_print(std::span<InkComponent> components, const Bitmap& ink) {
   std::vector<Glyph> glyphs;
-  for (Mark& mark : marks) {
-    if (mark.is_kept && mark.box.height() >= least_type_height) glyphs.push_back({&mark, mark.box});
+  for (InkComponent& component : components) {
+    if (component.is_kept && component.box.height() >= least_type_height)
+      glyphs.push_back({&component, component.box});
   }
-  std::ranges::sort(glyphs, {}, [](const Glyph& one) { return std::pair(one.box.left, one.mark); });
+  std::ranges::sort(glyphs, {},
+                    [](const Glyph& one) { return std::pair(one.box.left, one.component); });
   find_twins(glyphs, ink);
   const std::vector<Row> rows = link_rows(glyphs, ink.height());
   std::vector<Phrase> phrases;
@@ -251,8 +255,8 @@ void drop_print(std::span<Mark> marks, const Bitmap& ink) {
   for (const Glyph& glyph : glyphs) {
     if (glyph.has_twin && near_print.meets(glyph.box)) add_printed(glyph.box);
   }
-  for (Mark& mark : marks) {
-    if (printed.holds(mark.box)) mark.is_kept = false;
+  for (InkComponent& component : components) {
+    if (printed.holds(component.box)) component.is_kept = false;
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace hwfast::cleaning {
 
-// Clears `is_kept` on the marks of printed lines, their punctuation included.
-void drop_print(std::span<Mark> marks, const Bitmap& ink);
+// Clears `is_kept` on the components of printed lines, their punctuation included.
+void drop_print(std::span<InkComponent> components, const Bitmap& ink);
 
 }  // namespace hwfast::cleaning

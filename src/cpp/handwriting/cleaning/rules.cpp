@@ -26,12 +26,12 @@ struct Sizes {
   int thickest, shortest;  // Of a rule.
 };
 
-// The root mean square of the sightings' distances from the straight line that fits them best.
+// The root mean square of the observations' distances from the straight line that fits them best.
 double wobble(const Track& track) {
   double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-  for (const Sighting& sighting : track) {
-    const double along = sighting.along - track[0].along;
-    const double across = middle_of(sighting.section) - middle_of(track[0].section);
+  for (const Observation& observation : track) {
+    const double along = observation.along - track[0].along;
+    const double across = middle_of(observation.section) - middle_of(track[0].section);
     x += along, y += across, xx += along * along, xy += along * across, yy += across * across;
   }
   const auto n = static_cast<double>(track.size());
@@ -41,9 +41,9 @@ double wobble(const Track& track) {
 
 int longest_stretch(const Track& track, int widest_gap) {
   int longest = 0, start = track[0].along;
-  for (const Sighting& sighting : track) {
-    if (sighting.gap > widest_gap) start = sighting.along;
-    longest = std::max(longest, sighting.along - start);
+  for (const Observation& observation : track) {
+    if (observation.gap > widest_gap) start = observation.along;
+    longest = std::max(longest, observation.along - start);
   }
   return longest;
 }
@@ -53,7 +53,7 @@ int longest_stretch(const Track& track, int widest_gap) {
 int length_in_the_open(const Sheet& sheet, const Track& track, const Sizes& sizes) {
   const int clearance = 8 * std::max(sizes.pen, 3);
   int total = 0;
-  const auto is_open = [&](const Sighting& one) {
+  const auto is_open = [&](const Observation& one) {
     return sheet.count(one.along, one.section.begin - 1, -1, clearance, false) == clearance &&
            sheet.count(one.along, one.section.end, 1, clearance, false) == clearance;
   };
@@ -74,19 +74,19 @@ bool mostly(const Track& track, Test test) {
 }
 
 bool is_finer_than_pen(const Track& track, int pen) {
-  return mostly(track, [&](const Sighting& one) { return 5 * one.section.length() <= 3 * pen; });
+  return mostly(track, [&](const Observation& one) { return 5 * one.section.length() <= 3 * pen; });
 }
 
-bool is_lighter_than_pen(const Sheet& sheet, const Track& track, const Bitmap& firm) {
-  return firm.height() > 0 && mostly(track, [&](const Sighting& one) {
+bool is_lighter_than_pen(const Sheet& sheet, const Track& track, const Bitmap& strong) {
+  return strong.height() > 0 && mostly(track, [&](const Observation& one) {
            const auto [row, column] =
                sheet.point(one.along, (one.section.begin + one.section.end) / 2);
-           return !firm.at(row, column);
+           return !strong.at(row, column);
          });
 }
 
 // The shorter a line is, the more it must show that it is no headline, baseline or long stroke.
-bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const Sizes& sizes) {
+bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& strong, const Sizes& sizes) {
   if (track.size() < 16) return false;
   const int length = track.back().along - track.front().along;
   const bool spans_sheet = length >= sheet.length() - 4 * sizes.step && length >= 30 * sizes.pen;
@@ -98,7 +98,7 @@ bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const S
   if (is_straight && spans_sheet && unbroken >= 2 * sizes.shortest) return true;
   const bool is_long = length >= 3 * sizes.shortest;
   if (!is_straight && !is_long) return false;
-  if (length >= 2 * sizes.shortest && is_lighter_than_pen(sheet, track, firm)) return true;
+  if (length >= 2 * sizes.shortest && is_lighter_than_pen(sheet, track, strong)) return true;
   if (2 * unbroken >= 3 * sizes.shortest && is_finer_than_pen(track, sizes.pen)) return true;
   const int open = length_in_the_open(sheet, track, sizes);
   if (open > 0 && longest_stretch(track, dash_gap) >= 3 * sizes.shortest) return true;
@@ -108,7 +108,7 @@ bool is_rule(const Sheet& sheet, const Track& track, const Bitmap& firm, const S
 
 // Tries the thin sections on a few cuts across the sheet. A rule's bare parts are erased at once,
 // so that it is not found again; `original` gets a copy of the ink before the first.
-std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& firm,
+std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& strong,
                              const Sizes& sizes, Bitmap& original) {
   Sheet sheet(ink, direction);
   Tracker tracker(sheet, sizes.pen, sizes.shortest);
@@ -128,8 +128,8 @@ std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& fir
         continue;
       }
       const Track track = tracker.follow(along, section);
-      if (!is_rule(sheet, track, firm, sizes)) {
-        for (const Sighting& one : track) {
+      if (!is_rule(sheet, track, strong, sizes)) {
+        for (const Observation& one : track) {
           if (std::abs(one.along % spacing - spacing / 2) > sizes.step) continue;
           rejected.fill(one.along / spacing, one.section.begin, one.section.end);
         }
@@ -144,20 +144,20 @@ std::vector<Band> find_rules(Bitmap& ink, Direction direction, const Bitmap& fir
 
 }  // namespace
 
-Bitmap erase_rules(Bitmap& ink, const Bitmap& firm) {
+Bitmap erase_rules(Bitmap& ink, const Bitmap& strong) {
   const Sizes sizes(ink);
-  Bitmap marks;
-  const auto level = find_rules(ink, Direction::level, firm, sizes, marks);
-  const auto upright = find_rules(ink, Direction::upright, firm, sizes, marks);
-  if (marks.height() == 0) return marks;
+  Bitmap original;
+  const auto horizontal = find_rules(ink, Direction::horizontal, strong, sizes, original);
+  const auto vertical = find_rules(ink, Direction::vertical, strong, sizes, original);
+  if (original.height() == 0) return original;
 
   const int pen = measure_pen(ink);  // The rules had a say in the first measure.
-  Sheet level_sheet(ink, Direction::level), upright_sheet(ink, Direction::upright);
-  for (const Band& rule : level) mend_strokes(level_sheet, rule, pen);
-  for (const Band& rule : upright) mend_strokes(upright_sheet, rule, pen);
-  ink &= marks;  // Mending may not draw where there was no ink.
-  marks -= ink;
-  return marks;
+  Sheet horizontal_sheet(ink, Direction::horizontal), vertical_sheet(ink, Direction::vertical);
+  for (const Band& rule : horizontal) mend_strokes(horizontal_sheet, rule, pen);
+  for (const Band& rule : vertical) mend_strokes(vertical_sheet, rule, pen);
+  ink &= original;  // Mending may not draw where there was no ink.
+  original -= ink;
+  return original;
 }
 
 }  // namespace hwfast::cleaning

@@ -1,4 +1,4 @@
-// A bitmap seen along and across its rules, so that level and upright ones share their code.
+// A bitmap seen along and across its rules, so that horizontal and vertical ones share their code.
 #pragma once
 
 #include <algorithm>
@@ -9,16 +9,16 @@
 
 namespace hwfast::cleaning {
 
-enum class Direction { level, upright };
+enum class Direction { horizontal, vertical };
 
 class Sheet {
  public:
   Sheet(Bitmap& ink, Direction direction)
       : words_(ink.row(0)),
-        length_(direction == Direction::level ? ink.width() : ink.height()),
-        breadth_(direction == Direction::level ? ink.height() : ink.width()),
-        bits_along_(direction == Direction::level ? 1 : ink.stride() * word_bits),
-        bits_across_(direction == Direction::level ? ink.stride() * word_bits : 1) {}
+        length_(direction == Direction::horizontal ? ink.width() : ink.height()),
+        breadth_(direction == Direction::horizontal ? ink.height() : ink.width()),
+        bits_along_(direction == Direction::horizontal ? 1 : ink.stride() * word_bits),
+        bits_across_(direction == Direction::horizontal ? ink.stride() * word_bits : 1) {}
 
   int length() const { return length_; }
   int breadth() const { return breadth_; }

@@ -22,62 +22,67 @@ void for_each_run(const LabelledRuns& labelled, Visit visit) {
   }
 }
 
-std::vector<Mark> measure_marks(const LabelledRuns& labelled) {
-  std::vector<Mark> marks;
-  marks.reserve(labelled.count);
-  for (const Component& component : measure_components(labelled)) {
-    marks.push_back({component});
-  }
-  for (const int mark : labelled.component) ++marks[mark].runs;
-  return marks;
+std::vector<InkComponent> measure_ink_components(const LabelledRuns& labelled) {
+  std::vector<InkComponent> components;
+  components.reserve(labelled.count);
+  for (const Component& measured : measure_components(labelled)) components.push_back({measured});
+  for (const int label : labelled.component) ++components[label].runs;
+  return components;
 }
 
-void note_firm_marks(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm) {
-  for_each_run(labelled, [&](int y, Run run, int mark) {
-    // The start of a long run will do: its mark has other runs.
-    marks[mark].is_firm |= window(firm, y, run.begin, run.end) != 0;
+void note_strong_components(std::span<InkComponent> components, const LabelledRuns& labelled,
+                            const Bitmap& strong) {
+  for_each_run(labelled, [&](int y, Run run, int label) {
+    // The start of a long run will do: its component has other runs.
+    components[label].is_strong |= window(strong, y, run.begin, run.end) != 0;
   });
 }
 
 // A border lies along a side of the scan. Writing that a crop has cut only crosses it.
-void drop_borders(std::span<Mark> marks, const LabelledRuns& labelled, int width) {
+void drop_borders(std::span<InkComponent> components, const LabelledRuns& labelled, int width) {
   constexpr int least_extent = 300;
   const int height = labelled.runs.height();
-  const auto may_be_border = [&](const Mark& mark) {
-    const Box box = mark.box;
-    return mark.extent() >= least_extent &&
+  const auto may_be_border = [&](const InkComponent& component) {
+    const Box box = component.box;
+    return component.extent() >= least_extent &&
            (box.top == 0 || box.left == 0 || box.bottom == height || box.right == width);
   };
-  if (std::ranges::none_of(marks, may_be_border)) return;
-  std::vector<int> contacts(marks.size());
-  for_each_run(labelled, [&](int y, Run run, int mark) {
-    contacts[mark] += y == 0 || y == height - 1 ? run.length() : run.begin == 0 || run.end == width;
+  if (std::ranges::none_of(components, may_be_border)) return;
+  std::vector<int> contacts(components.size());
+  for_each_run(labelled, [&](int y, Run run, int label) {
+    contacts[label] +=
+        y == 0 || y == height - 1 ? run.length() : run.begin == 0 || run.end == width;
   });
-  for (std::size_t i = 0; i < marks.size(); ++i) {
-    if (may_be_border(marks[i]) && contacts[i] >= std::max(least_extent, marks[i].extent()) / 3) {
-      marks[i].is_kept = false;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    if (may_be_border(components[i]) &&
+        contacts[i] >= std::max(least_extent, components[i].extent()) / 3) {
+      components[i].is_kept = false;
     }
   }
 }
 
 // The page's edge, a fold or a cord: a single line down a good part of the scan.
-void drop_creases(std::span<Mark> marks, int height) {
-  for (Mark& mark : marks) {
-    const int length = mark.box.height();
-    if (length >= std::max(300, height / 4) && length >= 12 * mark.box.width()) {
-      mark.is_kept = false;
+void drop_creases(std::span<InkComponent> components, int height) {
+  for (InkComponent& component : components) {
+    const int length = component.box.height();
+    if (length >= std::max(300, height / 4) && length >= 12 * component.box.width()) {
+      component.is_kept = false;
     }
   }
 }
 
-// The median of a measure over the firm marks, in which neither specks nor blots count for much.
+// The median of a measure over the strong components, in which neither specks nor blots count for
+// much.
 template <class Measure>
-float usual(std::span<const Mark> marks, Measure measure) {
+float usual(std::span<const InkComponent> components, Measure measure) {
   std::vector<std::pair<float, std::int64_t>> weighted;
   std::int64_t total = 0;
-  for (const Mark& mark : marks) {
-    if (!mark.is_kept || !mark.is_firm || mark.extent() < least_letter_extent) continue;
-    total += weighted.emplace_back(measure(mark), std::min(mark.area, 12 * mark.runs)).second;
+  for (const InkComponent& component : components) {
+    if (!component.is_kept || !component.is_strong || component.extent() < least_letter_extent)
+      continue;
+    total +=
+        weighted.emplace_back(measure(component), std::min(component.area, 12 * component.runs))
+            .second;
   }
   std::ranges::sort(weighted);
   for (const auto& [value, weight] : weighted) {
@@ -89,67 +94,69 @@ float usual(std::span<const Mark> marks, Measure measure) {
 
 // What the writing on this page is like.
 struct Hand {
-  explicit Hand(std::span<const Mark> marks)
-      : run(usual(marks, [](const Mark& mark) { return mark.mean_run(); })),
-        height(usual(marks, [](const Mark& mark) { return mark.box.height(); })) {}
+  explicit Hand(std::span<const InkComponent> components)
+      : run(usual(components, [](const InkComponent& component) { return component.mean_run(); })),
+        height(usual(components,
+                     [](const InkComponent& component) { return component.box.height(); })) {}
 
-  bool is_speck(const Mark& mark) const { return mark.area * 10 <= run * run; }
+  bool is_speck(const InkComponent& component) const { return component.area * 10 <= run * run; }
 
-  bool may_be_dust(const Mark& mark) const { return mark.area * 3 <= run * run; }
+  bool may_be_dust(const InkComponent& component) const { return component.area * 3 <= run * run; }
 
   // More than a dot or one straight stroke, which dirt and the edges of the sheet leave too.
-  bool has_shape(const Mark& mark) const {
-    const int breadth = std::min(mark.box.height(), mark.box.width());
-    return mark.is_firm && mark.extent() >= std::max<float>(least_letter_extent, 2 * run) &&
-           breadth >= std::max(1.5F * run, mark.extent() / 12.F) && !is_solid(mark);
+  bool has_shape(const InkComponent& component) const {
+    const int breadth = std::min(component.box.height(), component.box.width());
+    return component.is_strong &&
+           component.extent() >= std::max<float>(least_letter_extent, 2 * run) &&
+           breadth >= std::max(1.5F * run, component.extent() / 12.F) && !is_solid(component);
   }
 
-  bool is_solid(const Mark& mark) const {
-    return mark.runs < 1.1F * mark.box.height() && mark.mean_run() >= 2.5F * run;
+  bool is_solid(const InkComponent& component) const {
+    return component.runs < 1.1F * component.box.height() && component.mean_run() >= 2.5F * run;
   }
 
-  bool is_blot(const Mark& mark) const {
-    const int rows = mark.box.height(), columns = mark.box.width();
-    const bool is_thick = mark.mean_run() >= 4 * run && mark.area >= 4 * run * columns;
-    const bool is_dense = std::min(rows, columns) >= 3 * run && mark.extent() >= 2 * height &&
-                          mark.area >= 0.7F * rows * columns;
+  bool is_blot(const InkComponent& component) const {
+    const int rows = component.box.height(), columns = component.box.width();
+    const bool is_thick = component.mean_run() >= 4 * run && component.area >= 4 * run * columns;
+    const bool is_dense = std::min(rows, columns) >= 3 * run && component.extent() >= 2 * height &&
+                          component.area >= 0.7F * rows * columns;
     return is_thick || is_dense;
   }
 
   // One line, or little more, that is far taller or wider than a word; or a frame round the text.
-  bool is_streak(const Mark& mark) const {
-    const int rows = mark.box.height(), columns = mark.box.width();
-    if (mark.extent() < 40 * run) return false;
-    const float lines = mark.area / (run * (rows + columns));
-    if (rows >= 12 * height && mark.area <= 0.015F * rows * columns) return true;
-    if (rows >= 8 * height) return lines <= 2 || mark.runs <= 2.2F * rows;
+  bool is_streak(const InkComponent& component) const {
+    const int rows = component.box.height(), columns = component.box.width();
+    if (component.extent() < 40 * run) return false;
+    const float lines = component.area / (run * (rows + columns));
+    if (rows >= 12 * height && component.area <= 0.015F * rows * columns) return true;
+    if (rows >= 8 * height) return lines <= 2 || component.runs <= 2.2F * rows;
     return columns >= 15 * height && lines <= 1;
   }
 
   float run, height;
 };
 
-// Faint marks are light dots where they are few, and show-through where they are many. In between
-// are the hairlines of a nib, which start at a firm stroke.
-void drop_faint(std::span<Mark> marks, const LabelledRuns& labelled, const Bitmap& firm,
-                bool is_pale, const Hand& hand) {
-  std::int64_t area = 0, faint_area = 0;
-  for (const Mark& mark : marks) {
-    area += mark.is_kept ? mark.area : 0;
-    faint_area += mark.is_kept && !mark.is_firm ? mark.area : 0;
+// Weak components are light dots where they are few, and show-through where they are many. In
+// between are the hairlines of a nib, which start at a strong stroke.
+void drop_weak(std::span<InkComponent> components, const LabelledRuns& labelled,
+               const Bitmap& strong, bool is_pale, const Hand& hand) {
+  std::int64_t area = 0, weak_area = 0;
+  for (const InkComponent& component : components) {
+    area += component.is_kept ? component.area : 0;
+    weak_area += component.is_kept && !component.is_strong ? component.area : 0;
   }
   // A pale pen stands apart from the dirt, and draws strokes. The darkest of the dirt does neither.
   const bool is_blotchy = hand.height < 4.5F * hand.run;
-  if (is_pale && faint_area > area / (is_blotchy ? 10 : 3)) {
-    for (Mark& mark : marks) mark.is_kept = false;
+  if (is_pale && weak_area > area / (is_blotchy ? 10 : 3)) {
+    for (InkComponent& component : components) component.is_kept = false;
     return;
   }
-  if (40 * faint_area <= area) return;
-  if (8 * faint_area <= area) {
+  if (40 * weak_area <= area) return;
+  if (8 * weak_area <= area) {
     const int side = 2 * static_cast<int>(hand.run) + 1;
-    note_firm_marks(marks, labelled, dilate(firm, side, side));
+    note_strong_components(components, labelled, dilate(strong, side, side));
   }
-  for (Mark& mark : marks) mark.is_kept &= mark.is_firm;
+  for (InkComponent& component : components) component.is_kept &= component.is_strong;
 }
 
 // Random dots, once they are dense enough to join up into shapes.
@@ -162,62 +169,64 @@ bool is_near_a_side(Box box, const Bitmap& ink, const Hand& hand) {
   const auto is_outer = [](int doubled_centre, int size) {
     return std::min(doubled_centre, 2 * size - doubled_centre) < size / 15;
   };
-  // A whole line may be written close under the top, so there the mark must be closer still.
+  // A whole line may be written close under the top, so there the component must be closer still.
   const bool at_an_end = std::min(box.top, ink.height() - box.bottom) < hand.height;
   return (at_an_end && is_outer(box.top + box.bottom, ink.height())) ||
          is_outer(box.left + box.right, ink.width());
 }
 
-// Marks with no shape are writing only near some that has one. So are those at the sides of a scan
-// with borders, which leave scraps of any shape.
-void drop_lone_marks(std::span<Mark> marks, const Bitmap& ink, const Hand& hand, bool has_borders) {
+// Components with no shape are writing only near some that has one. So are those at the sides of a
+// scan with borders, which leave scraps of any shape.
+void drop_lone_components(std::span<InkComponent> components, const Bitmap& ink, const Hand& hand,
+                          bool has_borders) {
   const int reach = static_cast<int>(std::max(hand.height, 6 * hand.run));
   Zone near_writing(ink, std::max(8, reach / 3));
   int shaped = 0, far_dust = 0;
-  for (const Mark& mark : marks) {
-    if (!mark.is_kept || !hand.has_shape(mark)) continue;
-    if (has_borders && is_near_a_side(mark.box, ink, hand)) continue;
-    near_writing.add(mark.box, reach, 2 * reach);
+  for (const InkComponent& component : components) {
+    if (!component.is_kept || !hand.has_shape(component)) continue;
+    if (has_borders && is_near_a_side(component.box, ink, hand)) continue;
+    near_writing.add(component.box, reach, 2 * reach);
     ++shaped;
   }
-  for (Mark& mark : marks) {
-    if (!mark.is_kept || near_writing.meets(mark.box)) continue;
-    mark.is_kept = false;
-    far_dust += hand.may_be_dust(mark);
+  for (InkComponent& component : components) {
+    if (!component.is_kept || near_writing.meets(component.box)) continue;
+    component.is_kept = false;
+    far_dust += hand.may_be_dust(component);
   }
   // Dust that lies all over the margins lies between the letters too.
   const bool is_dusty = far_dust >= std::max(30, shaped / 4);
-  for (Mark& mark : marks) {
-    if (is_dusty ? hand.may_be_dust(mark) : hand.is_speck(mark)) mark.is_kept = false;
+  for (InkComponent& component : components) {
+    if (is_dusty ? hand.may_be_dust(component) : hand.is_speck(component))
+      component.is_kept = false;
   }
 }
 
 }  // namespace
 
-void erase_strays(Bitmap& ink, const Bitmap& firm, bool is_pale, Bitmap& removed) {
+void erase_strays(Bitmap& ink, const Bitmap& strong, bool is_pale, Bitmap& removed) {
   const LabelledRuns labelled = label_runs(ink);
-  std::vector<Mark> marks = measure_marks(labelled);
-  if (firm.height() > 0) {
-    note_firm_marks(marks, labelled, firm);
+  std::vector<InkComponent> components = measure_ink_components(labelled);
+  if (strong.height() > 0) {
+    note_strong_components(components, labelled, strong);
   } else {
-    for (Mark& mark : marks) mark.is_firm = true;
+    for (InkComponent& component : components) component.is_strong = true;
   }
-  drop_borders(marks, labelled, ink.width());
-  drop_creases(marks, ink.height());
-  const bool has_borders = !std::ranges::all_of(marks, &Mark::is_kept);
-  drop_print(marks, ink);
-  const Hand hand(marks);
+  drop_borders(components, labelled, ink.width());
+  drop_creases(components, ink.height());
+  const bool has_borders = !std::ranges::all_of(components, &InkComponent::is_kept);
+  drop_print(components, ink);
+  const Hand hand(components);
   const bool is_noise = is_static(hand, ink, std::ssize(labelled.component));
-  for (Mark& mark : marks) {
-    if (is_noise || hand.is_blot(mark) || hand.is_streak(mark)) mark.is_kept = false;
+  for (InkComponent& component : components) {
+    if (is_noise || hand.is_blot(component) || hand.is_streak(component)) component.is_kept = false;
   }
-  drop_faint(marks, labelled, firm, is_pale, hand);
-  drop_lone_marks(marks, ink, hand, has_borders);
+  drop_weak(components, labelled, strong, is_pale, hand);
+  drop_lone_components(components, ink, hand, has_borders);
 
-  if (std::ranges::all_of(marks, &Mark::is_kept)) return;
+  if (std::ranges::all_of(components, &InkComponent::is_kept)) return;
   if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
-  for_each_run(labelled, [&](int y, Run run, int mark) {
-    if (marks[mark].is_kept) return;
+  for_each_run(labelled, [&](int y, Run run, int label) {
+    if (components[label].is_kept) return;
     ink.fill(y, run.begin, run.end, false);
     removed.fill(y, run.begin, run.end);
   });

@@ -1,4 +1,5 @@
-// Finds the connected marks that are no writing: borders, blots, streaks, show-through and specks.
+// Finds the connected components that are no writing: borders, blots, streaks, show-through and
+// specks.
 #pragma once
 
 #include "kernels/bitmap.hpp"
@@ -6,7 +7,7 @@
 namespace hwfast::cleaning {
 
 // Moves them, and machine print, from `ink` to `removed`, which may start out empty (0 x 0).
-// `firm` and `is_pale` are as the threshold gives them.
-void erase_strays(Bitmap& ink, const Bitmap& firm, bool is_pale, Bitmap& removed);
+// `strong` and `is_pale` are as the threshold gives them.
+void erase_strays(Bitmap& ink, const Bitmap& strong, bool is_pale, Bitmap& removed);
 
 }  // namespace hwfast::cleaning

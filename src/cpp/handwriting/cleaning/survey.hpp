@@ -5,7 +5,7 @@
 
 namespace hwfast::cleaning {
 
-// Whether the thin marks are lighter than what lies round them. Borders and shadows have no say.
+// Whether the thin strokes are lighter than what lies round them. Borders and shadows have no say.
 bool has_light_ink(GreyView grey);
 
 // The usual width of a stroke in pixels, at least 1: the unit of all lengths in cleaning.

@@ -15,7 +15,7 @@ using simd::tile_width;
 using LevelsByPaper = std::array<simd::CellLevels, 256>;
 
 // Shares of the pen's darkness.
-constexpr float faint_share = 0.28F, firm_share = 0.6F;
+constexpr float weak_share = 0.28F, strong_share = 0.6F;
 
 LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
   LevelsByPaper levels;
@@ -26,8 +26,8 @@ LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
     const float least = std::max(Paper::depth_of(least_darkness, paper), noise_depth);
     const auto byte = [](float depth) { return static_cast<std::uint8_t>(std::min(depth, 255.F)); };
     levels[paper] = {.paper = byte(paper),
-                     .faint = byte(std::max(faint_share * pen, 0.6F * least)),
-                     .firm = byte(std::max(firm_share * pen, least)),
+                     .weak = byte(std::max(weak_share * pen, 0.6F * least)),
+                     .strong = byte(std::max(strong_share * pen, least)),
                      .full = byte(std::max(full, least))};
   }
   return levels;
@@ -36,7 +36,7 @@ LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
 constexpr int tile_rows = tile_height / cell_side, tile_columns = tile_width / cell_side;
 
 // The corners of the tiles that are more than bare paper. Most are not.
-std::vector<Point> find_marked_tiles(const Paper& paper, const LevelsByPaper& levels) {
+std::vector<Point> find_inked_tiles(const Paper& paper, const LevelsByPaper& levels) {
   const int rows = paper.level.rows, columns = paper.level.columns;
   std::vector<Point> corners;
   std::vector<std::uint8_t> deepest(columns);
@@ -49,7 +49,7 @@ std::vector<Point> find_marked_tiles(const Paper& paper, const LevelsByPaper& le
     const std::uint8_t* level = paper.level.row(std::min(top + tile_rows / 2, rows - 1));
     for (int x = 0; x < columns; ++x) {
       // A fine stroke is deeper than the blocks that were measured.
-      if (5 * deepest[x] <= 4 * levels[level[x]].faint) continue;
+      if (5 * deepest[x] <= 4 * levels[level[x]].weak) continue;
       corners.push_back({top * cell_side, x / tile_columns * tile_width});
       x |= tile_columns - 1;
     }
@@ -92,38 +92,39 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink) {
   if (light - dark < least_darkness * light) return std::nullopt;
   const std::uint8_t ink = light_ink ? light : dark, paper = light_ink ? dark : light;
   const auto pack_two_tones = simd::use<simd::Tones>().pack_two_tones;
-  Bitmap marks(grey.height, grey.width);
+  Bitmap thresholded(grey.height, grey.width);
   for (y = first == paper ? y : 0; y < grey.height; ++y) {
-    if (!pack_two_tones(grey.row(y), grey.width, ink, paper, marks.row(y))) return std::nullopt;
+    if (!pack_two_tones(grey.row(y), grey.width, ink, paper, thresholded.row(y)))
+      return std::nullopt;
   }
-  return marks;
+  return thresholded;
 }
 
 Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
-  Thresholded marks{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width),
-                    pen_darkness < pale_darkness};
+  Thresholded thresholded{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width),
+                          pen_darkness < pale_darkness};
   const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};
   tile.reach = std::clamp((pen + 1) / 2, simd::least_reach, simd::most_reach);
-  // Smoothing would close the loops of a fine pen, so there it is kept for noisy paper and faint
+  // Smoothing would close the loops of a fine pen, so there it is kept for noisy paper and pale
   // ink.
   tile.smooth = pen > 2 || 8 * paper.noise_depth() > 255 * pen_darkness;
-  const std::vector<Point> corners = find_marked_tiles(paper, levels);
+  const std::vector<Point> corners = find_inked_tiles(paper, levels);
   for (std::size_t i = 0; i < corners.size(); ++i) {
     if (i + 1 < corners.size()) prefetch_tile(grey, corners[i + 1], tile.reach);
     tile.top = corners[i].row;
     tile.left = corners[i].column;
     set_levels(tile, paper.level, levels);
-    std::array<Word, tile_height> all, firm;
-    cut_tile(grey, paper.flip, tile, all.data(), firm.data());
+    std::array<Word, tile_height> all, strong;
+    cut_tile(grey, paper.flip, tile, all.data(), strong.data());
     const Word inside = ~Word{0} >> std::max(0, tile.left + tile_width - grey.width);
     for (int y = 0; y < std::min(tile_height, grey.height - tile.top); ++y) {
-      marks.all.row(tile.top + y)[tile.left / word_bits] = all[y] & inside;
-      marks.firm.row(tile.top + y)[tile.left / word_bits] = firm[y] & inside;
+      thresholded.all.row(tile.top + y)[tile.left / word_bits] = all[y] & inside;
+      thresholded.strong.row(tile.top + y)[tile.left / word_bits] = strong[y] & inside;
     }
   }
-  return marks;
+  return thresholded;
 }
 
 }  // namespace hwfast::cleaning

@@ -1,4 +1,4 @@
-// Tells marks from paper.
+// Tells ink from paper.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,14 @@
 
 namespace hwfast::cleaning {
 
-// The marks of a scan that has two tones at most; nothing if it has more.
+// The ink of a scan that has two tones at most; nothing if it has more.
 std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink);
 
 struct Thresholded {
   Bitmap all;
-  // The pixels nearly as dark as the pen. A mark with none is show-through or a stain.
+  // The pixels nearly as dark as the pen. A component with none is show-through or a stain.
   // Empty (0 x 0) if all are.
-  Bitmap firm = Bitmap();
+  Bitmap strong = Bitmap();
   // What was taken for the pen is so pale that it may be dirt on a blank sheet.
   bool is_pale = false;
 };

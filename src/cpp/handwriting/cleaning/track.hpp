@@ -10,14 +10,14 @@
 namespace hwfast::cleaning {
 
 // A place where the line was seen bare: with paper on both sides.
-struct Sighting {
+struct Observation {
   int along;
   Run section;
-  int gap;  // For how many steps in a row the line was missing since the last sighting.
+  int gap;  // For how many steps in a row the line was missing since the last observation.
 };
 
-// Sightings in rising order.
-using Track = std::vector<Sighting>;
+// Observations in rising order.
+using Track = std::vector<Observation>;
 
 class Tracker {
  public:
@@ -30,8 +30,8 @@ class Tracker {
   Track follow(int along, Run section);
 
  private:
-  struct Course;
-  Course advance(Course course, int step, Track* track, float enough_credit = HUGE_VALF);
+  struct State;
+  State advance(State state, int step, Track* track, float enough_credit = HUGE_VALF);
 
   const Sheet& sheet_;
   int pen_, step_;

@@ -33,7 +33,7 @@ struct Extrema {
   std::vector<Place> peaks, troughs;
 };
 
-// The middle of a stretch where a border stops rising, or falling.
+// The middle of a stretch where a contour stops rising, or falling.
 struct Turn {
   int row;
   float column;
@@ -42,7 +42,7 @@ struct Turn {
 
 std::vector<Turn> find_turns(Point point, std::span<const std::uint8_t> codes) {
   std::vector<Turn> turns;
-  // Start from the state in which the border's end leaves it.
+  // Start from the state in which the contour's end leaves it.
   int rising = 0, level_from = point.column;
   for (auto code = codes.rbegin(); code != codes.rend() && rising == 0; ++code) {
     rising = -chain_steps[*code].row;
@@ -53,7 +53,7 @@ std::vector<Turn> find_turns(Point point, std::span<const std::uint8_t> codes) {
     const Point step = chain_steps[code];
     if (step.row != 0) {
       if (step.row == rising) {
-        // With the ink on the left, a border goes west over a peak and east under a trough.
+        // With the ink on the left, a contour goes west over a peak and east under a trough.
         const int eastward = drift + point.column - level_from + step.column;
         turns.push_back(
             {point.row, (level_from + point.column + 1) / 2.F, rising > 0, rising * eastward <= 0});
@@ -105,12 +105,12 @@ Baseline fit_line(std::vector<Place> points, float band_top, float band_bottom, 
 
 }  // namespace
 
-Baselines fit_baselines(const Runs& ink, const Contours& outline) {
+Baselines fit_baselines(const Runs& ink, const Contours& outer) {
   Extrema extrema;
-  for (int i = 0; i < outline.size(); ++i) {
-    const auto* codes = outline.codes.data();
-    const std::span border(codes + outline.offsets[i], codes + outline.offsets[i + 1]);
-    add_extrema(find_turns(outline.starts[i], border), extrema);
+  for (int i = 0; i < outer.size(); ++i) {
+    const auto* codes = outer.codes.data();
+    const std::span contour(codes + outer.offsets[i], codes + outer.offsets[i + 1]);
+    add_extrema(find_turns(outer.starts[i], contour), extrema);
   }
   const auto [top, bottom] = find_body(ink);
   const float half = std::max(bottom - top, 1) / 2.F;

@@ -1,4 +1,4 @@
-// The two lines between which the small letters of a level word stand.
+// The two lines between which the small letters of a deskewed word stand.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace hwfast {
 
-// The least-squares line through some peaks or troughs of a word's outline.
+// The least-squares line through some peaks or troughs of a word's contour.
 struct Baseline {
   float slope = 0, intercept = 0;
   // The points' mean distance from it, and how many they were.
@@ -24,8 +24,8 @@ struct Baselines {
 
 // The body of the word is the stretch of rows that cross many strokes. Peaks count in a band
 // from the body's middle to half a body above it, and troughs likewise below. A line is level where
-// its points span less than two bodies, and is the body's edge with none. `outline` has no holes.
-// Rows and columns are as in Place: the lines pass outside the ink.
-Baselines fit_baselines(const Runs& ink, const Contours& outline);
+// its points span less than two bodies, and is the body's edge with none. `outer` has no contours
+// of holes. Rows and columns are as in Place: the lines pass outside the ink.
+Baselines fit_baselines(const Runs& ink, const Contours& outer);
 
 }  // namespace hwfast

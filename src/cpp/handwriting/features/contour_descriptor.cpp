@@ -31,22 +31,22 @@ using Values = std::vector<float>;
 
 class ShapeCounter {
  public:
-  explicit ShapeCounter(const Pose& pose) : outline_(pose, spacing) {
+  explicit ShapeCounter(const SkewAndScale& geometry) : contour_(geometry, spacing) {
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       cells_[i].resize(Chords::direction_bins * cubed(shapes[i].turn_bins - 1) * Chords::corners);
     }
   }
 
-  void add(const Contours& borders, int border) {
-    outline_.follow(borders, border);
-    const int count = outline_.size();
+  void add(const Contours& contours, int contour) {
+    contour_.follow(contours, contour);
+    const int count = contour_.size();
     if (count < fewest_points) return;
-    repeat_and_smooth(outline_.rows);
-    repeat_and_smooth(outline_.columns);
+    repeat_and_smooth(contour_.rows);
+    repeat_and_smooth(contour_.columns);
     scratch_.resize(std::max<std::size_t>(scratch_.size(), 5 * (count + Chords::slack)));
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       if (count < 2 * shapes[i].reach) continue;
-      chords_.count_shapes(outline_.rows.data(), outline_.columns.data(), count, shapes[i],
+      chords_.count_shapes(contour_.rows.data(), contour_.columns.data(), count, shapes[i],
                            scratch_.data(), cells_[i].data());
     }
   }
@@ -97,7 +97,7 @@ class ShapeCounter {
   }
 
   const Chords& chords_ = simd::use<Chords>();
-  Outline outline_;
+  ResampledContour contour_;
   std::array<Values, shapes.size()> cells_;
   Values scratch_;
 };
@@ -121,11 +121,11 @@ Values rooted(Values counts) {
   return counts;
 }
 
-void write_contrast(const Values& counts, const Values& other_counts,
-                    std::uint8_t* __restrict bytes) {
+void write_difference(const Values& counts, const Values& other_counts,
+                      std::uint8_t* __restrict bytes) {
   const Values one = rooted(counts), other = rooted(other_counts);
   const auto four_bits = [&](int i) {
-    const float units = (one[i] - other[i]) / (2 * contour_contrast_unit);
+    const float units = (one[i] - other[i]) / (2 * contour_difference_unit);
     const float step = std::sqrt(std::abs(units) + 4) - 1.5F;
     return 8 + std::clamp(static_cast<int>(std::copysign(step, units)), -7, 7);
   };
@@ -135,22 +135,23 @@ void write_contrast(const Values& counts, const Values& other_counts,
 
 }  // namespace
 
-std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& pose) {
+std::vector<std::uint8_t> describe_contours(const Contours& contours,
+                                            const SkewAndScale& geometry) {
   // Quarters lie side by side: from the top, a single line would part into tall and short letters.
-  std::vector<int> order(borders.size());
+  std::vector<int> order(contours.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) { return std::pair(borders.starts[i].column, i); });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(contours.starts[i].column, i); });
 
-  ShapeCounter counter(pose);
+  ShapeCounter counter(geometry);
   std::array<Values, quarters> parts;
   auto next = order.begin();
   std::int64_t done = 0;
   for (int part = 0; part < quarters; ++part) {
-    // A border belongs to the quarter that holds its middle.
+    // A contour belongs to the quarter that holds its middle.
     for (; next != order.end(); ++next) {
-      const std::int64_t length = borders.offsets[*next + 1] - borders.offsets[*next];
-      if (done + length / 2 > borders.offsets.back() * (part + 1) / quarters) break;
-      counter.add(borders, *next);
+      const std::int64_t length = contours.offsets[*next + 1] - contours.offsets[*next];
+      if (done + length / 2 > contours.offsets.back() * (part + 1) / quarters) break;
+      counter.add(contours, *next);
       done += length;
     }
     parts[part] = counter.take();
@@ -161,10 +162,10 @@ std::vector<std::uint8_t> describe_borders(const Contours& borders, const Pose& 
   std::vector<std::uint8_t> description(contour_description_size());
   std::ranges::transform(page, description.begin(),
                          [](float value) { return std::min(255.F, value / contour_unit + 0.5F); });
-  std::uint8_t* contrasts = description.data() + contour_values;
-  write_contrast(left, right, contrasts);
-  write_contrast(parts[0], parts[1], contrasts + contour_values / 2);
-  write_contrast(parts[2], parts[3], contrasts + contour_values);
+  std::uint8_t* differences = description.data() + contour_values;
+  write_difference(left, right, differences);
+  write_difference(parts[0], parts[1], differences + contour_values / 2);
+  write_difference(parts[2], parts[3], differences + contour_values);
   return description;
 }
 

@@ -12,19 +12,19 @@ namespace hwfast {
 namespace {
 
 // A run, with its row counted from the top of its band and its columns from its component's left.
-struct Stroke {
+struct BandRun {
   std::int32_t row;
   Run run;
 };
 
 // The bands of all components, one after another.
 struct Bands {
-  std::vector<Stroke> strokes;
+  std::vector<BandRun> runs;
   std::vector<std::int32_t> starts;
 
   int size() const { return static_cast<int>(starts.size()) - 1; }
-  std::span<const Stroke> operator[](int band) const {
-    return {strokes.data() + starts[band], strokes.data() + starts[band + 1]};
+  std::span<const BandRun> operator[](int band) const {
+    return {runs.data() + starts[band], runs.data() + starts[band + 1]};
   }
 };
 
@@ -35,34 +35,34 @@ Bands sort_into_bands(const Bitmap& ink, int size) {
   for (const Component& component : components) {
     first_bands.push_back(first_bands.back() + (component.box.height() + size - 1) / size);
   }
-  const auto each_stroke = [&](auto visit) {
+  const auto each_run = [&](auto visit) {
     const auto& [runs, row_starts] = labelled.runs;
     for (int y = 0; y < ink.height(); ++y) {
       for (int i = row_starts[y]; i < row_starts[y + 1]; ++i) {
         const int component = labelled.component[i];
         const Box& box = components[component].box;
         visit(first_bands[component] + (y - box.top) / size,
-              Stroke{(y - box.top) % size, {runs[i].begin - box.left, runs[i].end - box.left}});
+              BandRun{(y - box.top) % size, {runs[i].begin - box.left, runs[i].end - box.left}});
       }
     }
   };
-  Bands bands{std::vector<Stroke>(labelled.runs.all.size()),
+  Bands bands{std::vector<BandRun>(labelled.runs.all.size()),
               std::vector<std::int32_t>(first_bands.back() + 1)};
-  each_stroke([&](int band, Stroke) { ++bands.starts[band]; });
+  each_run([&](int band, BandRun) { ++bands.starts[band]; });
   std::partial_sum(bands.starts.begin(), bands.starts.end(), bands.starts.begin());
-  each_stroke([&](int band, Stroke stroke) { bands.strokes[--bands.starts[band]] = stroke; });
+  each_run([&](int band, BandRun placed) { bands.runs[--bands.starts[band]] = placed; });
   return bands;
 }
 
 Word low_bits(int count) { return (Word{1} << count) - 1; }
 
 // Appends `size` words, one a row, for each window of the band.
-void slide_along(std::span<const Stroke> strokes, int size, std::vector<Word>& rows) {
+void slide_along(std::span<const BandRun> runs, int size, std::vector<Word>& rows) {
   int width = 0;
-  for (const Stroke& stroke : strokes) width = std::max(width, stroke.run.end);
+  for (const BandRun& placed : runs) width = std::max(width, placed.run.end);
   // The last row gathers the ink of all the others.
   Bitmap band(size + 1, width);
-  for (const auto& [row, run] : strokes) band.fill(row, run.begin, run.end);
+  for (const auto& [row, run] : runs) band.fill(row, run.begin, run.end);
   for (int y = 0; y < size; ++y) {
     for (int i = 0; i < band.words_per_row(); ++i) band.row(size)[i] |= band.row(y)[i];
   }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int heading_bins = 12, bend_bins = 9, side_bins = 8;
 
-// A border is sampled at every second pixel. A sample is the sum of four pixels in a row, which
+// A contour is sampled at every second pixel. A sample is the sum of four pixels in a row, which
 // evens out the stairs that they make.
 constexpr int spacing = 2, smoothing = 4;
 // In samples.
@@ -47,7 +47,7 @@ struct Turn {
 constexpr std::array<Turn, 2 * ticks> turns = [] {
   std::array<Turn, 2 * ticks> table{};
   for (int i = 0; i < 2 * ticks; ++i) {
-    // A border that doubles back is rounding the tip of a stroke: a half turn is outward.
+    // A contour that doubles back is rounding the tip of a stroke: a half turn is outward.
     const int turn = (i + ticks / 2 - 1) % ticks - (ticks / 2 - 1);
     const int bend = (turn + ticks + ticks_per_bend / 2) / ticks_per_bend - ticks / ticks_per_bend;
     table[i].bend = std::clamp(bend + bend_bins / 2, 0, bend_bins - 1);
@@ -57,7 +57,7 @@ constexpr std::array<Turn, 2 * ticks> turns = [] {
   return table;
 }();
 
-// The way that a border faces, by its heading plus half a turn. The ink is on its left.
+// The way that a contour faces, by its heading plus half a turn. The ink is on its left.
 constexpr std::array<std::uint8_t, 2 * ticks> sides = [] {
   constexpr int ticks_per_side = ticks / side_bins;
   std::array<std::uint8_t, 2 * ticks> table{};
@@ -67,9 +67,9 @@ constexpr std::array<std::uint8_t, 2 * ticks> sides = [] {
   return table;
 }();
 
-// Once round the border and on for two of the longest chords. Only differences mean anything, so
+// Once round the contour and on for two of the longest chords. Only differences mean anything, so
 // the numbers may wrap.
-void sample_border(std::span<const std::uint8_t> codes, std::vector<std::uint32_t>& samples) {
+void sample_contour(std::span<const std::uint8_t> codes, std::vector<std::uint32_t>& samples) {
   static constexpr auto moves = [] {
     std::array<int, 8> table{};
     for (int i = 0; i < 8; ++i) table[i] = chain_steps[i].row * side + chain_steps[i].column;
@@ -131,15 +131,15 @@ class ChordCounts {
 
 }  // namespace
 
-void append_strokes(const Contours& borders, std::vector<float>& table) {
+void append_strokes(const Contours& contours, std::vector<float>& table) {
   std::array<ChordCounts, chord_lengths.size()> counts;
   std::vector<std::uint32_t> samples;
-  for (int border = 0; border < borders.size(); ++border) {
-    const std::span codes(borders.codes.data() + borders.offsets[border],
-                          borders.codes.data() + borders.offsets[border + 1]);
+  for (int contour = 0; contour < contours.size(); ++contour) {
+    const std::span codes(contours.codes.data() + contours.offsets[contour],
+                          contours.codes.data() + contours.offsets[contour + 1]);
     const int count = static_cast<int>(codes.size() / spacing);
     if (count < 2 * chord_lengths.front()) continue;
-    sample_border(codes, samples);
+    sample_contour(codes, samples);
     for (int i = 0; i < std::ssize(counts); ++i) {
       if (count >= 2 * chord_lengths[i]) counts[i].add(samples.data(), count, chord_lengths[i]);
     }

@@ -11,8 +11,9 @@
 namespace hwfast {
 namespace {
 
-Bitmap opened_word(const WrittenWord& word, const Pose& pose, const CellOptions& options) {
-  Bitmap drawn = draw_word(word.dashes, pose);
+Bitmap opened_word(const WrittenWord& word, const SkewAndScale& geometry,
+                   const CellOptions& options) {
+  Bitmap drawn = draw_word(word.runs, geometry);
   Bitmap opened = opening(drawn, 3, 3);
   if (options.keep_fine_strokes) return with_fine_strokes(std::move(opened), drawn);
   return count_ink(opened) > 0 ? std::move(opened) : std::move(drawn);
@@ -61,9 +62,9 @@ AxisTotals total_medial_axis(Bitmap layer) {
 
 }  // namespace
 
-void measure_cells(const WrittenWord& word, const Pose& pose, const CellOptions& options,
-                   std::vector<float>& table) {
-  const Bitmap ink = opened_word(word, pose, options), skeleton = thin(ink);
+void measure_cells(const WrittenWord& word, const SkewAndScale& geometry,
+                   const CellOptions& options, std::vector<float>& table) {
+  const Bitmap ink = opened_word(word, geometry, options), skeleton = thin(ink);
   const Box box = ink_box(ink);
   const float area = count_ink(ink), pen = ratio(area, count_ink(skeleton));
   const AxisTotals axis = total_medial_axis(ink);
@@ -91,9 +92,9 @@ void measure_cells(const WrittenWord& word, const Pose& pose, const CellOptions&
   if (options.extended) append_strokes(trace_contours(ink), table);
 }
 
-void draw_cells(const WrittenWord& word, const Pose& pose, const CellOptions& options,
+void draw_cells(const WrittenWord& word, const SkewAndScale& geometry, const CellOptions& options,
                 std::vector<Segment>& segments) {
-  const Box box = ink_box(opened_word(word, pose, options));
+  const Box box = ink_box(opened_word(word, geometry, options));
   const Grid grid(box, options);
   const float top = box.top, left = box.left, bottom = box.bottom, right = box.right;
   for (int i = 0; i <= options.rows; ++i) {
@@ -104,7 +105,7 @@ void draw_cells(const WrittenWord& word, const Pose& pose, const CellOptions& op
     const float column = grid.column_edge(i);
     segments.push_back({{top, column}, {bottom, column}});
   }
-  move_to_scan(std::span(segments).last(options.rows + options.columns + 2), word.dashes, pose);
+  move_to_scan(std::span(segments).last(options.rows + options.columns + 2), word.runs, geometry);
 }
 
 }  // namespace hwfast

@@ -20,11 +20,11 @@ struct CellOptions {
 // Appends one row for the word: pressure by skeleton and by medial axis, aspect ratio and depth;
 // then, cell by cell and row by row, isolated points, corners, crossings, branches, ends and
 // density. A word that the opening erases is measured unopened.
-void measure_cells(const WrittenWord& word, const Pose& pose, const CellOptions& options,
-                   std::vector<float>& table);
+void measure_cells(const WrittenWord& word, const SkewAndScale& geometry,
+                   const CellOptions& options, std::vector<float>& table);
 
 // Appends the lines of the word's grid, in the pixels of the scan.
-void draw_cells(const WrittenWord& word, const Pose& pose, const CellOptions& options,
+void draw_cells(const WrittenWord& word, const SkewAndScale& geometry, const CellOptions& options,
                 std::vector<Segment>& segments);
 
 }  // namespace hwfast

@@ -11,44 +11,44 @@ namespace hwfast {
 namespace {
 
 // Dots, accents and commas are the components under 0.4 letter heights both ways.
-std::vector<Dash> without_punctuation(std::vector<Dash> dashes, float letter_height) {
-  const auto [first, last] = std::ranges::minmax(dashes, {}, &Dash::component);
+std::vector<PlacedRun> without_punctuation(std::vector<PlacedRun> runs, float letter_height) {
+  const auto [first, last] = std::ranges::minmax(runs, {}, &PlacedRun::component);
   struct Size {
     Extent along, down;
   };
   std::vector<Size> sizes(last.component - first.component + 1);
-  for (const Dash& dash : dashes) {
-    Size& size = sizes[dash.component - first.component];
-    size.along.cover(dash.begin, dash.end);
-    size.down.cover(dash.row, dash.row + 1);
+  for (const PlacedRun& run : runs) {
+    Size& size = sizes[run.component - first.component];
+    size.along.cover(run.begin, run.end);
+    size.down.cover(run.row, run.row + 1);
   }
-  const auto is_mark = [&, offset = first.component](const Dash& dash) {
-    const Size& size = sizes[dash.component - offset];
+  const auto is_punctuation = [&, offset = first.component](const PlacedRun& run) {
+    const Size& size = sizes[run.component - offset];
     return std::max(size.along.size(), size.down.size()) < 0.4F * letter_height;
   };
-  if (!std::ranges::all_of(dashes, is_mark)) std::erase_if(dashes, is_mark);
-  return dashes;
+  if (!std::ranges::all_of(runs, is_punctuation)) std::erase_if(runs, is_punctuation);
+  return runs;
 }
 
-// The slope near the page's along which the ink gathers into the fewest rows. A short word has no
+// The skew near the page's along which the ink gathers into the fewest rows. A short word has no
 // direction of its own.
-float word_slope(std::span<const Dash> dashes, const Box& box, float page_slope,
-                 float letter_height) {
-  if (box.width() < 3 * letter_height) return page_slope;
+float word_skew(std::span<const PlacedRun> runs, const Box& box, float page_skew,
+                float letter_height) {
+  if (box.width() < 3 * letter_height) return page_skew;
   constexpr std::array<float, 9> turns{0,      0.025F,  -0.025F, 0.05F, -0.05F,
                                        0.075F, -0.075F, 0.1F,    -0.1F};
   constexpr int stretch = 24;
   using ForEachTurn = std::array<int, turns.size()>;
-  const float margin = (std::abs(page_slope) + std::ranges::max(turns)) * box.width() + 1;
+  const float margin = (std::abs(page_skew) + std::ranges::max(turns)) * box.width() + 1;
   // Bins are whole rows, or some would catch more rows than others and favour the level.
   const float per_bin = 1 / std::ceil(letter_height / 16);
   std::vector<ForEachTurn> profiles(static_cast<int>((box.height() + 2 * margin) * per_bin) + 1);
-  for (const Dash& dash : dashes) {
+  for (const PlacedRun& run : runs) {
     // A long run goes in stretches, since a turn would spread it over several rows.
-    for (int begin = dash.begin; begin < dash.end; begin += stretch) {
-      const int length = std::min(stretch, dash.end - begin);
+    for (int begin = run.begin; begin < run.end; begin += stretch) {
+      const int length = std::min(stretch, run.end - begin);
       const float column = (begin + length / 2.F - box.left) * per_bin;
-      const float row = (dash.row - box.top + margin) * per_bin - page_slope * column;
+      const float row = (run.row - box.top + margin) * per_bin - page_skew * column;
       for (int k = 0; k < std::ssize(turns); ++k)
         profiles[static_cast<int>(row - turns[k] * column)][k] += length;
     }
@@ -57,7 +57,7 @@ float word_slope(std::span<const Dash> dashes, const Box& box, float page_slope,
   for (const ForEachTurn& ink : profiles) {
     for (int k = 0; k < std::ssize(turns); ++k) sharpness[k] += 1.0 * ink[k] * ink[k];
   }
-  return page_slope + turns[std::ranges::max_element(sharpness) - sharpness.begin()];
+  return page_skew + turns[std::ranges::max_element(sharpness) - sharpness.begin()];
 }
 
 // Ink where five or more of the nine pixels round a pixel are.
@@ -117,20 +117,20 @@ struct Shape {
   Box box;
   Runs runs;
   Holes holes;
-  Contours outline;
+  Contours outer;
   Baselines baselines;
 };
 
 Shape find_shape(const DeskewedWord& word) {
-  const Bitmap drawn = draw_word(word.dashes, word.pose);
+  const Bitmap drawn = draw_word(word.runs, word.geometry);
   Shape shape;
   shape.ink = with_fine_strokes(majority(drawn), drawn);
   shape.box = ink_box(shape.ink);
   shape.runs = find_runs(shape.ink);
   Bitmap solid = closing(shape.ink, 3, 3);
   shape.holes = fill_holes(solid);
-  shape.outline = trace_contours(solid);
-  shape.baselines = fit_baselines(shape.runs, shape.outline);
+  shape.outer = trace_contours(solid);
+  shape.baselines = fit_baselines(shape.runs, shape.outer);
   return shape;
 }
 
@@ -151,22 +151,22 @@ float mean_gap(std::span<const Run> row) {
 
 void append_more_sizes(const Shape& shape, float area, std::vector<float>& table) {
   const auto& [upper, lower] = shape.baselines;
-  const Contours borders = trace_contours(shape.ink);
-  const float length = shape.box.width(), border = borders.codes.size();
+  const Contours contours = trace_contours(shape.ink);
+  const float length = shape.box.width(), contour = contours.codes.size();
   table.insert(table.end(),
-               {ratio(2 * area, border), ratio(area, shape.runs.all.size()), ratio(border, length),
-                ratio(length, busiest_row(shape.runs).size()), ratio(length, shape.outline.size()),
-                ratio(100.F * shape.holes.count, length),
+               {ratio(2 * area, contour), ratio(area, shape.runs.all.size()),
+                ratio(contour, length), ratio(length, busiest_row(shape.runs).size()),
+                ratio(length, shape.outer.size()), ratio(100.F * shape.holes.count, length),
                 ratio(shape.holes.area, shape.holes.count), ratio(100.F * upper.points, length),
                 ratio(100.F * lower.points, length), upper.scatter, lower.scatter});
-  append_strokes(borders, table);
+  append_strokes(contours, table);
 }
 
 }  // namespace
 
-DeskewedWord deskew_word(const WrittenWord& word, const Pose& page, float letter_height) {
-  DeskewedWord deskewed{without_punctuation(word.dashes, letter_height), page};
-  deskewed.pose.slope = word_slope(deskewed.dashes, word.box, page.slope, letter_height);
+DeskewedWord deskew_word(const WrittenWord& word, const SkewAndScale& page, float letter_height) {
+  DeskewedWord deskewed{without_punctuation(word.runs, letter_height), page};
+  deskewed.geometry.skew = word_skew(deskewed.runs, word.box, page.skew, letter_height);
   return deskewed;
 }
 
@@ -192,7 +192,7 @@ void draw_baselines(const DeskewedWord& word, std::vector<Segment>& segments) {
   for (const Baseline& line : {shape.baselines.upper, shape.baselines.lower}) {
     segments.push_back({{line.row_at(left), left}, {line.row_at(right), right}});
   }
-  move_to_scan(std::span(segments).last(2), word.dashes, word.pose);
+  move_to_scan(std::span(segments).last(2), word.runs, word.geometry);
 }
 
 }  // namespace hwfast

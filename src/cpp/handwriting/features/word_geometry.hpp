@@ -8,14 +8,14 @@
 
 namespace hwfast {
 
-// A word without its punctuation, and the pose that lays this one word level.
+// A word without its punctuation, and the skew and scale of this one word.
 struct DeskewedWord {
-  std::vector<Dash> dashes;
-  Pose pose;
+  std::vector<PlacedRun> runs;
+  SkewAndScale geometry;
 };
 
 // `letter_height` is the page's, in the pixels of the scan.
-DeskewedWord deskew_word(const WrittenWord& word, const Pose& page, float letter_height);
+DeskewedWord deskew_word(const WrittenWord& word, const SkewAndScale& page, float letter_height);
 
 // Appends one row for the word: length, ink, letter width, the heights of body, ascender and
 // descender, and four ratios. If `extended`, more sizes and then the measures of strokes follow.

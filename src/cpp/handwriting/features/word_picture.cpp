@@ -27,15 +27,15 @@ class Centroid {
 
 }  // namespace
 
-Bitmap draw_word(std::span<const Dash> dashes, const Pose& pose) {
+Bitmap draw_word(std::span<const PlacedRun> runs, const SkewAndScale& geometry) {
   int left = INT32_MAX, right = 0;
-  for (const Dash& dash : dashes)
-    left = std::min(left, dash.begin), right = std::max(right, dash.end);
-  const int top = dashes.front().row;
-  Bitmap word(dashes.back().row + 1 - top, right - left);
-  for (const Dash& dash : dashes) word.fill(dash.row - top, dash.begin - left, dash.end - left);
-  if (pose.slope == 0 && pose.scale == 1) return word;
-  return standardise(word, pose);
+  for (const PlacedRun& run : runs)
+    left = std::min(left, run.begin), right = std::max(right, run.end);
+  const int top = runs.front().row;
+  Bitmap word(runs.back().row + 1 - top, right - left);
+  for (const PlacedRun& run : runs) word.fill(run.row - top, run.begin - left, run.end - left);
+  if (geometry.skew == 0 && geometry.scale == 1) return word;
+  return deskew_and_rescale(word, geometry);
 }
 
 Box ink_box(const Bitmap& ink) {
@@ -63,16 +63,18 @@ Bitmap with_fine_strokes(Bitmap smoothed, const Bitmap& ink) {
   return smoothed;
 }
 
-void move_to_scan(std::span<Segment> segments, std::span<const Dash> dashes, const Pose& pose) {
+void move_to_scan(std::span<Segment> segments, std::span<const PlacedRun> runs,
+                  const SkewAndScale& geometry) {
   // Turning and scaling take the centre of the ink to the centre of the ink.
   Centroid in_scan, in_picture;
-  for (const Dash& dash : dashes) in_scan.add(dash.row, dash.begin, dash.end);
-  const Runs runs = find_runs(draw_word(dashes, pose));
-  for (int y = 0; y < runs.height(); ++y) {
-    for (const Run& run : runs.row(y)) in_picture.add(y, run.begin, run.end);
+  for (const PlacedRun& run : runs) in_scan.add(run.row, run.begin, run.end);
+  const Runs drawn = find_runs(draw_word(runs, geometry));
+  for (int y = 0; y < drawn.height(); ++y) {
+    for (const Run& run : drawn.row(y)) in_picture.add(y, run.begin, run.end);
   }
   const Place from = in_picture.place(), to = in_scan.place();
-  const float cosine = pose.scale / std::hypot(1.F, pose.slope), sine = pose.slope * cosine;
+  const float cosine = geometry.scale / std::hypot(1.F, geometry.skew),
+              sine = geometry.skew * cosine;
   const auto moved = [&](Place place) {
     const float down = place.row - from.row, along = place.column - from.column;
     return Place{to.row + down * cosine + along * sine, to.column + along * cosine - down * sine};

@@ -8,8 +8,8 @@
 
 namespace hwfast {
 
-// The dashes, which must be in raster order, turned level and brought to scale 1.
-Bitmap draw_word(std::span<const Dash> dashes, const Pose& pose);
+// The runs, which must be in raster order, deskewed and brought to scale 1.
+Bitmap draw_word(std::span<const PlacedRun> runs, const SkewAndScale& geometry);
 
 // The tight box of the ink; all zero where there is none.
 Box ink_box(const Bitmap& ink);
@@ -29,7 +29,8 @@ struct Segment {
   Place from, to;
 };
 
-// Moves segments from the picture that `draw_word` gave to the scan that the dashes came from.
-void move_to_scan(std::span<Segment> segments, std::span<const Dash> dashes, const Pose& pose);
+// Moves segments from the picture that `draw_word` gave to the scan that the runs came from.
+void move_to_scan(std::span<Segment> segments, std::span<const PlacedRun> runs,
+                  const SkewAndScale& geometry);
 
 }  // namespace hwfast

@@ -12,12 +12,12 @@ constexpr int pixel = 1024, straight = 971, diagonal = 1372;
 
 }  // namespace
 
-Outline::Outline(const Pose& pose, float spacing)
-    : level_(pose), scan_spacing_(spacing * pose.scale) {}
+ResampledContour::ResampledContour(const SkewAndScale& geometry, float spacing)
+    : deskew_(geometry), scan_spacing_(spacing * geometry.scale) {}
 
-void Outline::follow(const Contours& borders, int border) {
-  const std::uint8_t* codes = borders.codes.data() + borders.offsets[border];
-  const std::int64_t steps = borders.offsets[border + 1] - borders.offsets[border];
+void ResampledContour::follow(const Contours& contours, int contour) {
+  const std::uint8_t* codes = contours.codes.data() + contours.offsets[contour];
+  const std::int64_t steps = contours.offsets[contour + 1] - contours.offsets[contour];
   if (steps == 0) {
     rows.assign(1, 0);
     columns.assign(1, 0);
@@ -50,7 +50,7 @@ void Outline::follow(const Contours& borders, int border) {
     const float share = static_cast<float>(along - lengths_[i]) / (lengths_[i + 1] - lengths_[i]);
     const float row = pixels_[i].row + share * chain_steps[codes[i]].row;
     const float column = pixels_[i].column + share * chain_steps[codes[i]].column;
-    const Levelling::Place place = level_(row, column);
+    const Deskewing::Place place = deskew_(row, column);
     rows[point] = place.row;
     columns[point] = place.column;
   }

@@ -10,31 +10,31 @@ namespace hwfast {
 namespace {
 
 // An ordinary letter at 300 dpi, in pixels: its size as measured here, and the length of its
-// border.
-constexpr float ordinary_size = 36, ordinary_border = 220;
+// contour.
+constexpr float ordinary_size = 36, ordinary_contour = 220;
 constexpr float least_scale = 0.2F, greatest_scale = 20;
-constexpr float steepest_slope = 0.4F;
-// Shorter borders are dust at any resolution.
-constexpr int shortest_border = 8;
-// Size and slope settle long before every border pixel has been looked at.
+constexpr float steepest_skew = 0.4F;
+// Shorter contours are dust at any resolution.
+constexpr int shortest_contour = 8;
+// Size and skew settle long before every contour pixel has been looked at.
 constexpr std::int64_t samples_a_page = 2000;
 
-// Chords from sampled border pixels to those 2, 3, 4, 6, 8... steps on.
+// Chords from sampled contour pixels to those 2, 3, 4, 6, 8... steps on.
 class Straightness {
  public:
-  void add(std::span<const Point> border, std::int64_t from) {
-    const std::int64_t length = std::ssize(border);
+  void add(std::span<const Point> contour, std::int64_t from) {
+    const std::int64_t length = std::ssize(contour);
     for (int i = 0; i < count; ++i) {
       std::int64_t to = from + steps(i);
       if (to >= length) to -= length;
-      if (to >= length) break;  // Round a small border, so long a chord is next to nothing.
-      spans_[i] += std::max(std::abs(border[to].row - border[from].row),
-                            std::abs(border[to].column - border[from].column));
+      if (to >= length) break;  // Round a small contour, so long a chord is next to nothing.
+      spans_[i] += std::max(std::abs(contour[to].row - contour[from].row),
+                            std::abs(contour[to].column - contour[from].column));
     }
     ++samples_;
   }
 
-  // The length of border over which a chord falls to 0.6 of the path: about one bend of a letter.
+  // The length of contour over which a chord falls to 0.6 of the path: about one bend of a letter.
   double bend_length() const {
     constexpr double bent = 0.6;
     double before = 1;
@@ -57,23 +57,23 @@ class Straightness {
   std::int64_t samples_ = 0;
 };
 
-// Counts of the unbroken rises and falls of the borders, by height.
+// Counts of the unbroken rises and falls of the contours, by height.
 class StrokeHeights {
  public:
-  void add(std::span<const Point> border) {
-    // Where a border turns cannot be predicted, so each row is written down,
-    // and kept only if the border turns there.
-    turns_.resize(std::max(turns_.size(), border.size() + 2));
+  void add(std::span<const Point> contour) {
+    // Where a contour turns cannot be predicted, so each row is written down,
+    // and kept only if the contour turns there.
+    turns_.resize(std::max(turns_.size(), contour.size() + 2));
     std::size_t count = 1;
     int heading = 0;
-    turns_[0] = border[0].row;
-    for (std::size_t i = 1; i < border.size(); ++i) {
-      const int step = border[i].row - border[i - 1].row;
-      turns_[count] = border[i - 1].row;
+    turns_[0] = contour[0].row;
+    for (std::size_t i = 1; i < contour.size(); ++i) {
+      const int step = contour[i].row - contour[i - 1].row;
+      turns_[count] = contour[i - 1].row;
       count += step * heading < 0 ? 1 : 0;
       heading = step + (heading & ((step & 1) - 1));  // A level step keeps the heading.
     }
-    turns_[count] = border[0].row;
+    turns_[count] = contour[0].row;
     for (std::size_t i = 0; i < count; ++i) {
       ++counts_[std::min<std::size_t>(std::abs(turns_[i + 1] - turns_[i]), counts_.size() - 1)];
     }
@@ -96,18 +96,18 @@ class StrokeHeights {
   std::vector<int> counts_ = std::vector<int>(4096);
 };
 
-// The slope along which the sampled points pile up into the sharpest bands.
-float find_slope(std::span<const Point> points, float size) {
+// The skew along which the sampled points pile up into the sharpest bands.
+float find_skew(std::span<const Point> points, float size) {
   const auto columns = std::ranges::minmax(points, {}, &Point::column);
   const auto rows = std::ranges::minmax(points, {}, &Point::row);
   const int left = columns.min.column, top = rows.min.row;
   const float width = columns.max.column - left + 1.F;
-  const float bands_a_row = 3 / size, spare = steepest_slope * width * 2;
+  const float bands_a_row = 3 / size, spare = steepest_skew * width * 2;
   std::vector<float> bands((rows.max.row - top + 2 * spare) * bands_a_row + 3);
-  const auto sharpness = [&](float slope) {
+  const auto sharpness = [&](float skew) {
     std::ranges::fill(bands, 0);
     for (const Point point : points) {
-      const float row = point.row - top + spare - slope * (point.column - left);
+      const float row = point.row - top + spare - skew * (point.column - left);
       const int band = static_cast<int>(row * bands_a_row);
       const float share = row * bands_a_row - band;
       bands[band] += 1 - share;
@@ -117,15 +117,15 @@ float find_slope(std::span<const Point> points, float size) {
   };
 
   float best = 0, best_sharpness = sharpness(0);
-  const auto consider = [&](float slope) {
-    if (const float now = sharpness(slope); now > best_sharpness) {
-      best = slope;
+  const auto consider = [&](float skew) {
+    if (const float now = sharpness(skew); now > best_sharpness) {
+      best = skew;
       best_sharpness = now;
     }
   };
   // A step moves the end of a line by about one letter, so that no peak is stepped over.
   float step = std::clamp(size / width, 0.005F, 0.05F);
-  for (int i = 1; i * step <= steepest_slope; ++i) {
+  for (int i = 1; i * step <= steepest_skew; ++i) {
     consider(i * step);
     consider(-i * step);
   }
@@ -136,26 +136,26 @@ float find_slope(std::span<const Point> points, float size) {
     consider(centre - step);
   }
   // The shapes of a few letters say more about themselves than about the line.
-  const float doubt = 8 * size / width;
-  return best / (1 + doubt * doubt * doubt * doubt);
+  const float shortness = 8 * size / width;
+  return best / (1 + shortness * shortness * shortness * shortness);
 }
 
 }  // namespace
 
-Pose measure_pose(const Contours& borders) {
+SkewAndScale measure_skew_and_scale(const Contours& contours) {
   Straightness straightness;
   StrokeHeights heights;
   std::vector<Point> pixels, samples;
-  const std::int64_t stride = 1 + std::ssize(borders.codes) / samples_a_page;
+  const std::int64_t stride = 1 + std::ssize(contours.codes) / samples_a_page;
   std::int64_t next_sample = 0, total_length = 0;
-  for (int border = 0; border < borders.size(); ++border) {
-    const std::span codes(borders.codes.data() + borders.offsets[border],
-                          borders.codes.data() + borders.offsets[border + 1]);
+  for (int contour = 0; contour < contours.size(); ++contour) {
+    const std::span codes(contours.codes.data() + contours.offsets[contour],
+                          contours.codes.data() + contours.offsets[contour + 1]);
     const std::int64_t length = std::ssize(codes);
-    if (length < shortest_border) continue;
+    if (length < shortest_contour) continue;
     total_length += length;
     pixels.resize(length);
-    Point at = borders.starts[border];
+    Point at = contours.starts[contour];
     for (std::int64_t i = 0; i < length; ++i) {
       pixels[i] = at;
       at = {at.row + chain_steps[codes[i]].row, at.column + chain_steps[codes[i]].column};
@@ -174,8 +174,8 @@ Pose measure_pose(const Contours& borders) {
   const double bend = straightness.bend_length();
   const float size = std::sqrt(bend * heights.typical(6 * bend));
   const float scale = std::clamp(size / ordinary_size, least_scale, greatest_scale);
-  return {find_slope(samples, scale * ordinary_size), scale,
-          total_length / (scale * ordinary_border)};
+  return {find_skew(samples, scale * ordinary_size), scale,
+          total_length / (scale * ordinary_contour)};
 }
 
 }  // namespace hwfast

@@ -33,22 +33,22 @@ float typical_height(std::span<const Shape> shapes, float page_height) {
 
 }  // namespace
 
-LevelInk level_ink(const Bitmap& ink, float slope) {
+DeskewedInk deskew_ink(const Bitmap& ink, float skew) {
   const LabelledRuns labelled = label_runs(ink);
   const auto& [runs, row_starts] = labelled.runs;
   if (runs.empty()) return {};
-  const float cosine = 1 / std::hypot(1.F, slope), sine = slope * cosine;
+  const float cosine = 1 / std::hypot(1.F, skew), sine = skew * cosine;
 
-  LevelInk level;
-  level.components = labelled.count;
-  level.dashes.reserve(runs.size());
+  DeskewedInk deskewed;
+  deskewed.components = labelled.count;
+  deskewed.runs.reserve(runs.size());
   std::vector<Shape> shapes(labelled.count);
   std::array<float, 256> lengths{};
   for (int y = 0; y < ink.height(); ++y) {
     for (int i = row_starts[y]; i < row_starts[y + 1]; ++i) {
       const float half = runs[i].length() / 2.F, x = runs[i].begin + half;
       const float along = x * cosine + y * sine, down = y * cosine - x * sine;
-      level.dashes.push_back({y, runs[i].begin, runs[i].end, labelled.component[i], along, down});
+      deskewed.runs.push_back({y, runs[i].begin, runs[i].end, labelled.component[i], along, down});
       shapes[labelled.component[i]].along.cover(along - half, along + half);
       shapes[labelled.component[i]].down.cover(down, down);
       ++lengths[std::min<int>(runs[i].length(), lengths.size() - 1)];
@@ -57,12 +57,12 @@ LevelInk level_ink(const Bitmap& ink, float slope) {
 
   Shape page;
   for (const auto& [along, down] : shapes) page.along.cover(along), page.down.cover(down);
-  for (Dash& dash : level.dashes) dash.along -= page.along.low, dash.down -= page.down.low;
-  level.width = page.along.size();
-  level.height = page.down.size();
-  level.letter_height = typical_height(shapes, level.height);
-  level.pen_width = median_bin(lengths);
-  return level;
+  for (PlacedRun& run : deskewed.runs) run.along -= page.along.low, run.down -= page.down.low;
+  deskewed.width = page.along.size();
+  deskewed.height = page.down.size();
+  deskewed.letter_height = typical_height(shapes, deskewed.height);
+  deskewed.pen_width = median_bin(lengths);
+  return deskewed;
 }
 
 }  // namespace hwfast

@@ -22,7 +22,7 @@ struct Extent {
 };
 
 // A run of ink: the columns [begin, end) of a row of the scan.
-struct Dash {
+struct PlacedRun {
   std::int32_t row, begin, end;
   std::int32_t component;
   // Where its middle lies along the lines and down across them, from the ink's first corner.
@@ -31,9 +31,9 @@ struct Dash {
   int length() const { return end - begin; }
 };
 
-struct LevelInk {
+struct DeskewedInk {
   // In raster order.
-  std::vector<Dash> dashes;
+  std::vector<PlacedRun> runs;
   int components = 0;
   float width = 0, height = 0;
   // The height of a typical component, which is the unit of all other lengths.
@@ -42,7 +42,7 @@ struct LevelInk {
   float pen_width = 0;
 };
 
-// `slope` is the rows that a line falls for each column.
-LevelInk level_ink(const Bitmap& ink, float slope);
+// `skew` is the rows that a line falls for each column.
+DeskewedInk deskew_ink(const Bitmap& ink, float skew);
 
 }  // namespace hwfast

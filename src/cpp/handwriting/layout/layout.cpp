@@ -19,13 +19,13 @@ void add_line(Layout& layout, const LineInk& line, const LineWords& grouping) {
   layout.words.resize(layout.words.size() + grouping.count, {no_box, number, {}});
   const auto words = std::span(layout.words).last(grouping.count);
   std::vector<int> sizes(grouping.count + 1);
-  for (const Dash& dash : line.dashes) ++sizes[grouping.word_of_component[dash.component] + 1];
-  for (int i = 0; i < grouping.count; ++i) words[i].dashes.reserve(sizes[i + 1]);
-  for (const Dash& dash : line.dashes) {
-    const int i = grouping.word_of_component[dash.component];
+  for (const PlacedRun& run : line.runs) ++sizes[grouping.word_of_component[run.component] + 1];
+  for (int i = 0; i < grouping.count; ++i) words[i].runs.reserve(sizes[i + 1]);
+  for (const PlacedRun& run : line.runs) {
+    const int i = grouping.word_of_component[run.component];
     if (i < 0) continue;
-    words[i].box = joined(words[i].box, {dash.row, dash.begin, dash.row + 1, dash.end});
-    words[i].dashes.push_back(dash);
+    words[i].box = joined(words[i].box, {run.row, run.begin, run.row + 1, run.end});
+    words[i].runs.push_back(run);
   }
   Box box = no_box;
   for (const WrittenWord& word : words) box = joined(box, word.box);
@@ -34,11 +34,11 @@ void add_line(Layout& layout, const LineInk& line, const LineWords& grouping) {
 
 }  // namespace
 
-Layout find_layout(const Bitmap& ink, float slope) {
-  const LevelInk level = level_ink(ink, slope);
-  const std::vector<LineInk> lines = split_lines(level);
-  const std::vector<LineWords> groupings = group_words(lines, level);
-  Layout layout{{}, {}, level.letter_height};
+Layout find_layout(const Bitmap& ink, float skew) {
+  const DeskewedInk deskewed = deskew_ink(ink, skew);
+  const std::vector<LineInk> lines = split_lines(deskewed);
+  const std::vector<LineWords> groupings = group_words(lines, deskewed);
+  Layout layout{{}, {}, deskewed.letter_height};
   for (int i = 0; i < std::ssize(lines); ++i) {
     if (groupings[i].count > 0) add_line(layout, lines[i], groupings[i]);
   }

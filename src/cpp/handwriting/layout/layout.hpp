@@ -13,7 +13,7 @@ struct WrittenWord {
   // Its place in Layout::lines.
   std::int32_t line;
   // Its own ink, in raster order: strokes of other words that reach into the box are not among it.
-  std::vector<Dash> dashes;
+  std::vector<PlacedRun> runs;
 };
 
 // Boxes are tight, in the pixels of the ink given. Lines run from the top, and words from the left
@@ -24,7 +24,8 @@ struct Layout {
   float letter_height = 0;
 };
 
-// `slope` is the rows that a line falls for each column, as in Pose. It need only be roughly right.
-Layout find_layout(const Bitmap& ink, float slope);
+// `skew` is the rows that a line falls for each column, as in SkewAndScale. It need only be roughly
+// right.
+Layout find_layout(const Bitmap& ink, float skew);
 
 }  // namespace hwfast

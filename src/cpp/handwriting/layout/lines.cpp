@@ -9,7 +9,7 @@
 namespace hwfast {
 namespace {
 
-// In pitches from a ridge: the body of its line, and where its marks end.
+// In pitches from a ridge: the body of its line, and where its ink ends.
 constexpr float half_body = 0.15F, stray_distance = 0.5F;
 // In letter heights: the length of stroke in the shortest line.
 constexpr float least_line = 3;
@@ -19,17 +19,17 @@ struct Share {
   int ridge;
   // The component's next share, or -1.
   int next = -1;
-  // Counts of dashes, which measure length of stroke whatever the pen: all, and near the ridge.
-  int dashes = 0, body = 0;
+  // Counts of runs, which measure length of stroke whatever the pen: all, and near the ridge.
+  int runs = 0, body = 0;
   float distance = std::numeric_limits<float>::max();
-  // The share that it goes with: itself, if it is the heart of a piece of its ridge's line.
+  // The share that it goes with: itself, if it is the heart of a component of its ridge's line.
   int owner = -1;
 };
 
 struct Sharing {
   // The first share of component i is shares[i].
   std::vector<Share> shares;
-  std::vector<int> share_of_dash;
+  std::vector<int> share_of_run;
 };
 
 void choose_owners(std::vector<Share>& shares, int components, float pitch) {
@@ -37,7 +37,7 @@ void choose_owners(std::vector<Share>& shares, int components, float pitch) {
   const float several_strokes = 2.5F * 2 * half_body * pitch;
   for (int first = 0; first < components; ++first) {
     int main = first;
-    const auto weight = [&](int i) { return 4 * shares[i].body + shares[i].dashes; };
+    const auto weight = [&](int i) { return 4 * shares[i].body + shares[i].runs; };
     for (int i = first; i >= 0; i = shares[i].next) main = weight(i) > weight(main) ? i : main;
     if (shares[main].distance > stray_distance * pitch) continue;
     for (int i = first; i >= 0; i = shares[i].next) {
@@ -50,32 +50,32 @@ void choose_owners(std::vector<Share>& shares, int components, float pitch) {
   }
 }
 
-Sharing share_out(const LevelInk& ink, const Ridges& ridges) {
+Sharing share_out(const DeskewedInk& ink, const Ridges& ridges) {
   const std::vector<int> nearest = ridges.nearest_by_cell();
   const float body_reach = half_body * ridges.pitch;
   std::vector<Share> shares(ink.components, Share{-1});
-  std::vector<int> share_of_dash;
-  share_of_dash.reserve(ink.dashes.size());
-  for (const Dash& dash : ink.dashes) {
-    const int strip = ridges.strip_of(dash);
-    const int ridge = nearest[ridges.band_of(dash) * ridges.strips + strip];
-    int i = dash.component;
+  std::vector<int> share_of_run;
+  share_of_run.reserve(ink.runs.size());
+  for (const PlacedRun& run : ink.runs) {
+    const int strip = ridges.strip_of(run);
+    const int ridge = nearest[ridges.band_of(run) * ridges.strips + strip];
+    int i = run.component;
     if (shares[i].ridge < 0) shares[i].ridge = ridge;
     while (i >= 0 && shares[i].ridge != ridge) i = shares[i].next;
     if (i < 0) {
       // Near the front of the list, since the next rows will ask for it again.
       i = static_cast<int>(shares.size());
-      const int next = std::exchange(shares[dash.component].next, i);
+      const int next = std::exchange(shares[run.component].next, i);
       shares.push_back({ridge, next});
     }
-    const float distance = std::abs(dash.down - ridges.all[ridge].down[strip]);
-    ++shares[i].dashes;
+    const float distance = std::abs(run.down - ridges.all[ridge].down[strip]);
+    ++shares[i].runs;
     shares[i].body += distance < body_reach ? 1 : 0;
     shares[i].distance = std::min(shares[i].distance, distance);
-    share_of_dash.push_back(i);
+    share_of_run.push_back(i);
   }
   choose_owners(shares, ink.components, ridges.pitch);
-  return {std::move(shares), std::move(share_of_dash)};
+  return {std::move(shares), std::move(share_of_run)};
 }
 
 // Drops the ridges that hold less than a short word, unless none holds more. Says if it did.
@@ -83,7 +83,7 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
   std::vector<float> held(ridges.all.size());
   for (const Share& share : sharing.shares) {
     if (share.owner >= 0 && sharing.shares[share.owner].ridge == share.ridge) {
-      held[share.ridge] += share.dashes;
+      held[share.ridge] += share.runs;
     }
   }
   const float least = std::min(least_line * letter_height, std::ranges::max(held));
@@ -97,8 +97,8 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
 
 }  // namespace
 
-std::vector<LineInk> split_lines(const LevelInk& ink) {
-  if (ink.dashes.empty()) return {};
+std::vector<LineInk> split_lines(const DeskewedInk& ink) {
+  if (ink.runs.empty()) return {};
   Ridges ridges = trace_ridges(ink);
   std::ranges::sort(ridges.all, {}, [](const Ridge& ridge) {
     return std::pair(std::accumulate(ridge.down.begin(), ridge.down.end(), 0.F), ridge.first_strip);
@@ -106,23 +106,23 @@ std::vector<LineInk> split_lines(const LevelInk& ink) {
   Sharing sharing = share_out(ink, ridges);
   if (drop_weak_ridges(ridges, sharing, ink.letter_height)) sharing = share_out(ink, ridges);
 
-  const auto& [shares, share_of_dash] = sharing;
+  const auto& [shares, share_of_run] = sharing;
   std::vector<LineInk> lines(ridges.all.size());
   std::vector<int> number_in_line(shares.size()), sizes(lines.size());
   for (int i = 0; i < std::ssize(shares); ++i) {
     if (shares[i].owner == i) number_in_line[i] = lines[shares[i].ridge].components++;
-    if (shares[i].owner >= 0) sizes[shares[shares[i].owner].ridge] += shares[i].dashes;
+    if (shares[i].owner >= 0) sizes[shares[shares[i].owner].ridge] += shares[i].runs;
   }
-  for (int i = 0; i < std::ssize(lines); ++i) lines[i].dashes.reserve(sizes[i]);
-  for (int i = 0; i < std::ssize(ink.dashes); ++i) {
-    const int owner = shares[share_of_dash[i]].owner;
+  for (int i = 0; i < std::ssize(lines); ++i) lines[i].runs.reserve(sizes[i]);
+  for (int i = 0; i < std::ssize(ink.runs); ++i) {
+    const int owner = shares[share_of_run[i]].owner;
     if (owner < 0) continue;
-    Dash dash = ink.dashes[i];
-    dash.down -= ridges.all[shares[owner].ridge].down[ridges.strip_of(dash)];
-    dash.component = number_in_line[owner];
-    lines[shares[owner].ridge].dashes.push_back(dash);
+    PlacedRun run = ink.runs[i];
+    run.down -= ridges.all[shares[owner].ridge].down[ridges.strip_of(run)];
+    run.component = number_in_line[owner];
+    lines[shares[owner].ridge].runs.push_back(run);
   }
-  std::erase_if(lines, [](const LineInk& line) { return line.dashes.empty(); });
+  std::erase_if(lines, [](const LineInk& line) { return line.runs.empty(); });
   return lines;
 }
 

@@ -7,15 +7,15 @@
 
 namespace hwfast {
 
-// The dashes of one line, in raster order. Their `down` counts from the middle of the line, and
+// The runs of one line, in raster order. Their `down` counts from the middle of the line, and
 // their `component` from 0 within the line.
 struct LineInk {
-  std::vector<Dash> dashes;
+  std::vector<PlacedRun> runs;
   int components = 0;
 };
 
 // From the top. A component goes whole to one line unless it joins the bodies of two; then it is
-// cut half-way between them. Stray marks far from every line go to none.
-std::vector<LineInk> split_lines(const LevelInk& ink);
+// cut half-way between them. Stray components far from every line go to none.
+std::vector<LineInk> split_lines(const DeskewedInk& ink);
 
 }  // namespace hwfast

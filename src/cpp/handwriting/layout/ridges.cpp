@@ -17,7 +17,7 @@ constexpr int widest_pitch = 4;
 // another.
 constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.3F, least_distance = 0.6F;
 // A peak below this share of the page's usual height is no sign of a line.
-constexpr float faint_share = 0.12F;
+constexpr float weak_share = 0.12F;
 
 // Ink in each cell, band after band.
 struct Density {
@@ -50,21 +50,22 @@ std::vector<float> blurred(const std::vector<float>& cells, int step, float sigm
 // The first shift, in bands, at which the strips look like themselves again; else `longest`.
 int period(const Density& density, int longest) {
   const std::vector<float> cells = blurred(density.cells, density.stride(), 1);
-  std::vector<float> likeness;
+  std::vector<float> autocorrelation;
   for (int shift = 0; shift <= longest; ++shift) {
     const int skipped = std::min(shift, density.bands) * density.stride();
-    likeness.push_back(
+    autocorrelation.push_back(
         std::transform_reduce(cells.begin() + skipped, cells.end(), cells.begin(), 0.F));
   }
-  float lowest = likeness[0], best_rise = 0.02F * likeness[0];
+  float lowest = autocorrelation[0], best_rise = 0.02F * autocorrelation[0];
   int best = longest;
   for (int shift = 1; shift < longest; ++shift) {
-    lowest = std::min(lowest, likeness[shift]);
-    const bool is_peak =
-        likeness[shift] > likeness[shift - 1] && likeness[shift] >= likeness[shift + 1];
-    if (is_peak && likeness[shift] - lowest > best_rise) {
+    lowest = std::min(lowest, autocorrelation[shift]);
+    const bool is_peak = autocorrelation[shift] > autocorrelation[shift - 1] &&
+                         autocorrelation[shift] >= autocorrelation[shift + 1];
+    if (is_peak && autocorrelation[shift] - lowest > best_rise) {
       best = shift;
-      best_rise = 2 * (likeness[shift] - lowest);  // Multiples of the period rise about as much.
+      best_rise =
+          2 * (autocorrelation[shift] - lowest);  // Multiples of the period rise about as much.
     }
   }
   return best;
@@ -94,7 +95,7 @@ class Tracer {
   }
 
  private:
-  // Peaks that are not faint beside the page's usual ones, strongest first.
+  // Peaks that are not weak beside the page's usual ones, strongest first.
   std::vector<int> seeds() {
     const auto& cells = density_.cells;
     std::vector<int> peaks;
@@ -107,8 +108,8 @@ class Tracer {
         sum += height, squares += height * height;
       }
     }
-    faint_ = static_cast<float>(faint_share * squares / sum);
-    std::erase_if(peaks, [&](int cell) { return cells[cell] < faint_; });
+    weak_ = static_cast<float>(weak_share * squares / sum);
+    std::erase_if(peaks, [&](int cell) { return cells[cell] < weak_; });
     std::ranges::sort(peaks, {}, [&](int cell) { return std::pair(-cells[cell], cell); });
     return peaks;
   }
@@ -130,7 +131,7 @@ class Tracer {
   int peak_near(int band, int strip) const {
     for (int distance = 0; distance <= step_; ++distance) {
       for (const int near : {band - distance, band + distance}) {
-        if (density_.at(near, strip) >= faint_ && density_.is_peak(near, strip)) return near;
+        if (density_.at(near, strip) >= weak_ && density_.is_peak(near, strip)) return near;
       }
     }
     return band;
@@ -148,7 +149,7 @@ class Tracer {
   Density density_;
   std::vector<std::uint8_t> taken_;
   int step_, clearance_;
-  float faint_ = 0;
+  float weak_ = 0;
 };
 
 }  // namespace
@@ -176,10 +177,10 @@ std::vector<int> Ridges::nearest_by_cell() const {
   return nearest;
 }
 
-Ridges trace_ridges(const LevelInk& ink) {
+Ridges trace_ridges(const DeskewedInk& ink) {
   Ridges ridges{};
   // Specks strewn over a vast sheet must not make the picture far larger than the ink.
-  const float most_cells = 1e6F + 4.F * ink.dashes.size();
+  const float most_cells = 1e6F + 4.F * ink.runs.size();
   const float least_height = std::sqrt(ink.width * ink.height / (bands_per_strip * most_cells));
   ridges.band_height = std::max({1.F, least_height, ink.letter_height / bands_per_letter});
   ridges.strip_width = ridges.band_height * bands_per_strip;
@@ -190,9 +191,9 @@ Ridges trace_ridges(const LevelInk& ink) {
   Density density{ridges.strips, ridges.bands, {}};
   density.cells.resize(density.stride() * density.bands);
   const float longest_run = 2 * ink.pen_width;
-  for (const Dash& dash : ink.dashes) {
-    const int cell = ridges.band_of(dash) * density.stride() + ridges.strip_of(dash);
-    density.cells[cell] += std::min<float>(dash.length(), longest_run);
+  for (const PlacedRun& run : ink.runs) {
+    const int cell = ridges.band_of(run) * density.stride() + ridges.strip_of(run);
+    density.cells[cell] += std::min<float>(run.length(), longest_run);
   }
 
   const float pitch =

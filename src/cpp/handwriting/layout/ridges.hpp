@@ -23,13 +23,13 @@ struct Ridges {
   // The distance from line to line, or what it might be if there is but one.
   float pitch;
 
-  int strip_of(const Dash& dash) const { return static_cast<int>(dash.along / strip_width); }
-  int band_of(const Dash& dash) const { return static_cast<int>(dash.down / band_height); }
+  int strip_of(const PlacedRun& run) const { return static_cast<int>(run.along / strip_width); }
+  int band_of(const PlacedRun& run) const { return static_cast<int>(run.down / band_height); }
   // For each cell, band after band, the ridge that passes nearest in its strip.
   std::vector<int> nearest_by_cell() const;
 };
 
 // Gives at least one ridge. `ink` must not be empty.
-Ridges trace_ridges(const LevelInk& ink);
+Ridges trace_ridges(const DeskewedInk& ink);
 
 }  // namespace hwfast

@@ -17,7 +17,7 @@ constexpr float usual_word_length = 10;
 constexpr float body_reach = 0.3F, least_letter = 0.2F, least_word = 1;
 
 // In letter heights: no lone stroke is taller, and no dot or comma lies further from the middle.
-constexpr float tallest_stroke = 2.5F, furthest_mark = 1.5F;
+constexpr float tallest_stroke = 2.5F, furthest_dot = 1.5F;
 
 // The writing of the page as a whole.
 struct Hand {
@@ -31,8 +31,8 @@ struct Hand {
 float measure_loop_width(std::span<const LineInk> lines, float letter_height) {
   std::vector<int> gaps;
   for (const LineInk& line : lines) {
-    for (int i = 1; i < std::ssize(line.dashes); ++i) {
-      const Dash &before = line.dashes[i - 1], &after = line.dashes[i];
+    for (int i = 1; i < std::ssize(line.runs); ++i) {
+      const PlacedRun &before = line.runs[i - 1], &after = line.runs[i];
       const bool in_middle = std::abs(after.down) < body_reach / 2 * letter_height;
       if (in_middle && before.row == after.row) gaps.push_back(after.begin - before.end);
     }
@@ -45,7 +45,7 @@ float measure_loop_width(std::span<const LineInk> lines, float letter_height) {
 
 // The lean of the strokes, in columns to the right for each row up: the shear that stacks a sample
 // of the ink into the fewest columns.
-float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
+float measure_slant(std::span<const LineInk> lines, const DeskewedInk& page) {
   constexpr std::array<float, 8> slants{0, 0.25F, -0.25F, 0.5F, -0.5F, 0.75F, 1, 1.25F};
   constexpr int one_in = 5;
   const float reach = page.letter_height, per_bin = 1 / page.pen_width;
@@ -55,10 +55,10 @@ float measure_slant(std::span<const LineInk> lines, const LevelInk& page) {
   std::vector<std::array<int, slants.size()>> columns;
   for (const LineInk& line : lines) {
     columns.assign(bins, {});
-    for (int i = 0; i < std::ssize(line.dashes); i += one_in) {
-      const Dash& dash = line.dashes[i];
-      if (std::abs(dash.down) > reach) continue;
-      const float along = (dash.along + 2 * reach) * per_bin, down = dash.down * per_bin;
+    for (int i = 0; i < std::ssize(line.runs); i += one_in) {
+      const PlacedRun& run = line.runs[i];
+      if (std::abs(run.down) > reach) continue;
+      const float along = (run.along + 2 * reach) * per_bin, down = run.down * per_bin;
       for (int k = 0; k < std::ssize(slants); ++k) {
         stacked[k] += columns[static_cast<unsigned>(along + slants[k] * down) % bins][k]++;
       }
@@ -76,30 +76,30 @@ void cover(Reach& reach, const Reach& other) {
 }
 
 // A component, sheared upright.
-struct Piece {
+struct UprightComponent {
   Reach reach;
   Extent along, down;
-  int dashes = 0, area = 0;
+  int runs = 0, area = 0;
   float centre = 0;
 };
 
-std::vector<Piece> measure_pieces(const LineInk& line, const Hand& hand) {
+std::vector<UprightComponent> shear_upright(const LineInk& line, const Hand& hand) {
   const float per_band = 1 / hand.band_height();
-  std::vector<Piece> pieces(line.components);
-  for (const Dash& dash : line.dashes) {
-    Piece& piece = pieces[dash.component];
-    const float along = dash.along + hand.slant * dash.down, half = dash.length() / 2.F;
-    const float band = dash.down * per_band + bands / 2.F;
+  std::vector<UprightComponent> components(line.components);
+  for (const PlacedRun& run : line.runs) {
+    UprightComponent& component = components[run.component];
+    const float along = run.along + hand.slant * run.down, half = run.length() / 2.F;
+    const float band = run.down * per_band + bands / 2.F;
     if (band >= 0 && band < bands)
-      piece.reach[static_cast<int>(band)].cover(along - half, along + half);
-    piece.along.cover(along - half, along + half);
-    piece.down.cover(dash.down, dash.down + 1);
-    piece.centre += along;
-    piece.area += dash.length();
-    ++piece.dashes;
+      component.reach[static_cast<int>(band)].cover(along - half, along + half);
+    component.along.cover(along - half, along + half);
+    component.down.cover(run.down, run.down + 1);
+    component.centre += along;
+    component.area += run.length();
+    ++component.runs;
   }
-  for (Piece& piece : pieces) piece.centre /= piece.dashes;
-  return pieces;
+  for (UprightComponent& component : components) component.centre /= component.runs;
+  return components;
 }
 
 // The gap between all that lies to the left of a cut and all that lies to the right. It is a mean
@@ -126,33 +126,34 @@ float gap_between(const Reach& left, const Reach& right, float band_height) {
   return sum / closest.size();
 }
 
-// A line's pieces; those of them that are letters, from the left; and the gap after each letter.
+// A line's components; those of them that are letters, from the left; and the gap after each
+// letter.
 struct Chain {
-  std::vector<Piece> pieces;
+  std::vector<UprightComponent> components;
   std::vector<int> letters;
   std::vector<float> gaps;
 };
 
 Chain chain_letters(const LineInk& line, const Hand& hand) {
-  std::vector<Piece> pieces = measure_pieces(line, hand);
+  std::vector<UprightComponent> components = shear_upright(line, hand);
   std::vector<int> letters;
   const float body = body_reach * hand.letter_height;
-  for (int i = 0; i < std::ssize(pieces); ++i) {
-    const bool in_body = pieces[i].down.low < body && pieces[i].down.high > -body;
-    if (in_body && pieces[i].dashes > least_letter * hand.letter_height) letters.push_back(i);
+  for (int i = 0; i < std::ssize(components); ++i) {
+    const bool in_body = components[i].down.low < body && components[i].down.high > -body;
+    if (in_body && components[i].runs > least_letter * hand.letter_height) letters.push_back(i);
   }
-  std::ranges::sort(letters, {}, [&](int i) { return std::pair(pieces[i].centre, i); });
+  std::ranges::sort(letters, {}, [&](int i) { return std::pair(components[i].centre, i); });
 
   const int count = static_cast<int>(letters.size());
   std::vector<Reach> rest(count + 1);
-  for (int i = count - 1; i >= 0; --i) cover(rest[i] = rest[i + 1], pieces[letters[i]].reach);
+  for (int i = count - 1; i >= 0; --i) cover(rest[i] = rest[i + 1], components[letters[i]].reach);
   Reach passed;
   std::vector<float> gaps;
   for (int i = 0; i + 1 < count; ++i) {
-    cover(passed, pieces[letters[i]].reach);
+    cover(passed, components[letters[i]].reach);
     gaps.push_back(gap_between(passed, rest[i + 1], hand.band_height()));
   }
-  return {std::move(pieces), std::move(letters), std::move(gaps)};
+  return {std::move(components), std::move(letters), std::move(gaps)};
 }
 
 // Parts the page's narrow gaps from its wide ones by two-means on a log scale.
@@ -178,7 +179,7 @@ float learn_word_gap(std::span<const Chain> chains, float loop_width) {
 // Closes gaps from the narrowest up, and gives for each word's first letter its last. Scraps join
 // across a little more than `word_gap`, and stretches as long as words only across less.
 std::vector<int> close_gaps(const Chain& chain, float word_gap, const Hand& hand) {
-  const auto& [pieces, letters, gaps] = chain;
+  const auto& [components, letters, gaps] = chain;
   const float word_length = usual_word_length * (hand.loop_width + hand.pen_width);
   std::vector<int> order(gaps.size()), other_end(letters.size());
   std::iota(order.begin(), order.end(), 0);
@@ -186,7 +187,8 @@ std::vector<int> close_gaps(const Chain& chain, float word_gap, const Hand& hand
   std::ranges::sort(order, {}, [&](int i) { return std::pair(chain.gaps[i], i); });
   for (const int i : order) {
     const int first = other_end[i], last = other_end[i + 1];
-    const float length = pieces[letters[last]].along.high - pieces[letters[first]].along.low;
+    const float length =
+        components[letters[last]].along.high - components[letters[first]].along.low;
     if (gaps[i] > word_gap * std::pow(word_length / std::max(1.F, length), 0.2F)) continue;
     other_end[first] = last;
     other_end[last] = first;
@@ -207,50 +209,50 @@ int word_near(std::span<const Extent> spans, float along, float reach) {
 }
 
 // Whether a group of components is more than punctuation or a scrap of a margin.
-bool is_word(Extent along, Extent down, int dashes, bool is_remote, const Hand& hand) {
+bool is_word(Extent along, Extent down, int runs, bool is_remote, const Hand& hand) {
   // An upright rule has been sheared against the slant.
   const bool is_thin = 4 * (along.size() - std::abs(hand.slant) * down.size()) < down.size();
   if (is_thin && (is_remote || down.size() > tallest_stroke * hand.letter_height)) return false;
   // A small "a" is hardly longer than a comma, but has strokes side by side.
-  const bool side_by_side = dashes > 1.4F * down.size();
-  return dashes >= (side_by_side ? least_word / 2 : least_word) * hand.letter_height;
+  const bool side_by_side = runs > 1.4F * down.size();
+  return runs >= (side_by_side ? least_word / 2 : least_word) * hand.letter_height;
 }
 
 LineWords cut_chain(const Chain& chain, float word_gap, const Hand& hand) {
-  const auto& [pieces, letters, gaps] = chain;
+  const auto& [components, letters, gaps] = chain;
   const std::vector<int> last_letter = close_gaps(chain, word_gap, hand);
-  std::vector<int> word_of(pieces.size(), -1);
+  std::vector<int> word_of(components.size(), -1);
   std::vector<Extent> spans;
   for (int first = 0; first < std::ssize(letters); first = last_letter[first] + 1) {
     const auto members = std::span(letters).subspan(first, last_letter[first] + 1 - first);
     Extent span, down;
-    int dashes = 0;
+    int runs = 0;
     for (const int i : members) {
-      span.cover(pieces[i].along);
-      down.cover(pieces[i].down);
-      dashes += pieces[i].dashes;
+      span.cover(components[i].along);
+      down.cover(components[i].down);
+      runs += components[i].runs;
     }
     const auto is_wide = [&](int gap) {
       return gap < 0 || gap >= std::ssize(chain.gaps) || chain.gaps[gap] > 4 * word_gap;
     };
     const bool is_remote =
         members.size() < letters.size() && is_wide(first - 1) && is_wide(last_letter[first]);
-    if (!is_word(span, down, dashes, is_remote, hand)) continue;
+    if (!is_word(span, down, runs, is_remote, hand)) continue;
     for (const int i : members) word_of[i] = static_cast<int>(spans.size());
     spans.push_back(span);
   }
-  for (int i = 0; i < std::ssize(pieces); ++i) {
-    const bool is_speck = 2 * pieces[i].area < hand.pen_width * hand.pen_width;
-    const bool is_far = std::abs(pieces[i].down.middle()) > furthest_mark * hand.letter_height;
+  for (int i = 0; i < std::ssize(components); ++i) {
+    const bool is_speck = 2 * components[i].area < hand.pen_width * hand.pen_width;
+    const bool is_far = std::abs(components[i].down.middle()) > furthest_dot * hand.letter_height;
     if (word_of[i] < 0 && !is_speck && !is_far)
-      word_of[i] = word_near(spans, pieces[i].along.middle(), word_gap);
+      word_of[i] = word_near(spans, components[i].along.middle(), word_gap);
   }
   return {std::move(word_of), static_cast<int>(spans.size())};
 }
 
 }  // namespace
 
-std::vector<LineWords> group_words(std::span<const LineInk> lines, const LevelInk& page) {
+std::vector<LineWords> group_words(std::span<const LineInk> lines, const DeskewedInk& page) {
   const Hand hand{page.letter_height, page.pen_width, measure_loop_width(lines, page.letter_height),
                   measure_slant(lines, page)};
   std::vector<Chain> chains(lines.size());
