@@ -10,16 +10,11 @@ namespace {
 py::tuple layout_arrays(const Handwriting& page) {
   Layout layout = without_gil([&] { return find_layout(page.ink, page.geometry.skew); });
   const py::ssize_t lines = std::ssize(layout.lines), words = std::ssize(layout.words);
-  std::vector<Box> boxes;
-  std::vector<std::int32_t> word_lines;
-  for (const WrittenWord& word : layout.words) {
-    boxes.push_back(word.box);
-    word_lines.push_back(word.line);
-  }
+
   constexpr py::ssize_t sides = 4;
   return py::make_tuple(array_of<std::int32_t>(std::move(layout.lines), {lines, sides}),
-                        array_of<std::int32_t>(std::move(boxes), {words, sides}),
-                        array_of<std::int32_t>(std::move(word_lines), {words}));
+                        array_of<std::int32_t>(layout.boxes(), {words, sides}),
+                        array_of<std::int32_t>(std::move(layout.word_lines), {words}));
 }
 
 void define(py::module_& module) {

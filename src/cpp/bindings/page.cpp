@@ -1,4 +1,5 @@
 #include "bindings/arrays.hpp"
+#include "handwriting/geometry/deskew.hpp"
 #include "handwriting/handwriting.hpp"
 
 namespace hwfast::bindings {

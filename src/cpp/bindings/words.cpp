@@ -4,6 +4,7 @@
 #include "handwriting/features/word_cells.hpp"
 #include "handwriting/features/word_geometry.hpp"
 #include "handwriting/handwriting.hpp"
+#include "handwriting/layout/layout.hpp"
 
 namespace hwfast::bindings {
 namespace {

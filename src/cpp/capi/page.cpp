@@ -50,12 +50,7 @@ hwfast_status hwfast_page_layout(const hwfast_page* page, hwfast_layout** layout
   return new_handle(layout, [&] {
     const Handwriting& handwriting = pointee("page", page).handwriting;
     Layout found = find_layout(handwriting.ink, handwriting.geometry.skew);
-    hwfast_layout boxes{std::move(found.lines), {}, {}};
-    for (const WrittenWord& word : found.words) {
-      boxes.words.push_back(word.box);
-      boxes.word_lines.push_back(word.line);
-    }
-    return boxes;
+    return hwfast_layout{std::move(found.lines), found.boxes(), std::move(found.word_lines)};
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <span>
+#include "handwriting/statistics.hpp"
 
 namespace hwfast::cleaning {
 namespace {
@@ -13,9 +14,7 @@ int rounded(float value) { return static_cast<int>(value + 64.5F) - 64; }
 int thickest_bare_section(const Track& rule) {
   std::vector<int> lengths;
   for (const Observation& observation : rule) lengths.push_back(observation.section.length());
-  const auto high = lengths.begin() + std::ssize(lengths) * 92 / 100;
-  std::ranges::nth_element(lengths, high);
-  return *high;
+  return nth_value(lengths, std::ssize(lengths) * 92 / 100);
 }
 
 Band band_of(const Sheet& sheet, const Track& rule) {

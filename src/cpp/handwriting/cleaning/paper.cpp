@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
 
+#include "handwriting/statistics.hpp"
 #include "simd/level.hpp"
 #include "simd/tones.hpp"
 
@@ -19,19 +19,13 @@ constexpr auto darker = [](std::uint8_t a, std::uint8_t b) { return std::min(a, 
 
 int cells_in(int pixels) { return (pixels + cell_side - 1) / cell_side; }
 
-int quantile(Weights weights, double share) {
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
-  return static_cast<int>(std::ranges::lower_bound(weights, weights.back() * share) -
-                          weights.begin());
-}
-
 // Of a sample of the cells: those where `mask` is not zero.
 int quantile(const CellGrid& grid, double share, const CellGrid& mask) {
   const std::size_t count = std::size_t{1} * grid.rows * grid.columns;
   Weights sample{};
   for (std::size_t i = 0; i < count; i += 1 + count / 4093)
     sample[grid.values[i]] += mask.values[i] != 0;
-  return quantile(sample, share);
+  return quantile_bin(sample, share);
 }
 
 // Picks one value from the square of cells round each cell. The edge cells repeat beyond the grid,
@@ -122,7 +116,7 @@ float Paper::pen_darkness(float least, const Bitmap& strong, const Bitmap& remov
   for (int darkness = 0; darkness < 256; ++darkness) {
     weights[darkness] *= darkness < least * 255 ? 0 : darkness * darkness;
   }
-  return quantile(weights, 0.5) / 255.F;
+  return quantile_bin(weights, 0.5) / 255.F;
 }
 
 }  // namespace hwfast::cleaning

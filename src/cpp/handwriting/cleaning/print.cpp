@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <utility>
+#include "handwriting/statistics.hpp"
 
 namespace hwfast::cleaning {
 namespace {
@@ -121,9 +122,7 @@ float slope_of(const Row& row) {
     const Box from = row[i]->box, to = row[i + apart]->box;
     slopes.push_back((to.bottom - from.bottom) / std::max(1.F, centre_of(to) - centre_of(from)));
   }
-  const auto middle = slopes.begin() + std::ssize(slopes) / 2;
-  std::ranges::nth_element(slopes, middle);
-  return *middle;
+  return median(slopes);
 }
 
 // The log of how much likelier a finding is in print than in a neat hand.

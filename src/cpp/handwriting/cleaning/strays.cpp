@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "handwriting/cleaning/print.hpp"
+#include "handwriting/traversal.hpp"
 #include "kernels/morphology.hpp"
 
 namespace hwfast::cleaning {
@@ -11,16 +12,6 @@ namespace {
 
 // No writing is smaller, even at 100 dpi.
 constexpr int least_letter_extent = 8;
-
-template <class Visit>
-void for_each_run(const LabelledRuns& labelled, Visit visit) {
-  const Runs& runs = labelled.runs;
-  for (int y = 0; y < runs.height(); ++y) {
-    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
-      visit(y, runs.all[i], labelled.component[i]);
-    }
-  }
-}
 
 std::vector<InkComponent> measure_ink_components(const LabelledRuns& labelled) {
   std::vector<InkComponent> components;
@@ -80,9 +71,9 @@ float usual(std::span<const InkComponent> components, Measure measure) {
   for (const InkComponent& component : components) {
     if (!component.is_kept || !component.is_strong || component.extent() < least_letter_extent)
       continue;
-    total +=
-        weighted.emplace_back(measure(component), std::min(component.area, 12 * component.runs))
-            .second;
+    const std::int64_t weight = std::min(component.area, 12 * component.runs);
+    weighted.emplace_back(measure(component), weight);
+    total += weight;
   }
   std::ranges::sort(weighted);
   for (const auto& [value, weight] : weighted) {

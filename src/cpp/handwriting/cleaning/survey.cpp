@@ -1,11 +1,9 @@
 #include "handwriting/cleaning/survey.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 #include <vector>
 
-#include "kernels/runs.hpp"
+#include "handwriting/geometry/pen_width.hpp"
 #include "simd/level.hpp"
 #include "simd/pack.hpp"
 
@@ -50,20 +48,6 @@ std::vector<Stretch> sample_stretches(GreyView grey) {
   return stretches;
 }
 
-// The median length of the runs that touch neither side. Specks count for less than strokes.
-int usual_run_length(const Bitmap& rows) {
-  constexpr int longest = 96, full_weight = 6;
-  std::array<std::int64_t, longest + 1> weights{};
-  for (const Run run : find_runs(rows).all) {
-    if (run.begin == 0 || run.end == rows.width() || run.length() > longest) continue;
-    weights[run.length()] += std::min(run.length(), full_weight);
-  }
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
-  // Below the median, since a row crosses most strokes at a slant.
-  const auto usual = std::ranges::lower_bound(weights, weights.back() * 2 / 5);
-  return std::max<int>(1, usual - weights.begin());
-}
-
 }  // namespace
 
 bool has_light_ink(GreyView grey) {
@@ -82,7 +66,7 @@ int measure_pen(const Bitmap& ink) {
   for (int y = 0; y < rows.height(); ++y) {
     std::copy_n(ink.row(y * step), ink.words_per_row(), rows.row(y));
   }
-  return usual_run_length(rows);
+  return pen_width_amid_clutter(rows);
 }
 
 int measure_pen(GreyView grey, bool light_ink) {
@@ -100,7 +84,7 @@ int measure_pen(GreyView grey, bool light_ink) {
     in_range(stretch.pixels, stretch.length, light_ink ? middle + 1 : 0, light_ink ? 255 : middle,
              rows.row(y));
   }
-  return usual_run_length(rows);
+  return pen_width_amid_clutter(rows);
 }
 
 }  // namespace hwfast::cleaning

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <span>
 
-#include "handwriting/features/word_picture.hpp"
+#include "handwriting/geometry/deskew.hpp"
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 namespace {
@@ -60,7 +61,7 @@ std::vector<Turn> find_turns(Point point, std::span<const std::uint8_t> codes) {
       }
       rising = -step.row, level_from = point.column + step.column, drift = step.column;
     }
-    point = {point.row + step.row, point.column + step.column};
+    point = after_step(point, code);
   }
   return turns;
 }
@@ -108,9 +109,7 @@ Baseline fit_line(std::vector<Place> points, float band_top, float band_bottom, 
 Baselines fit_baselines(const Runs& ink, const Contours& outer) {
   Extrema extrema;
   for (int i = 0; i < outer.size(); ++i) {
-    const auto* codes = outer.codes.data();
-    const std::span contour(codes + outer.offsets[i], codes + outer.offsets[i + 1]);
-    add_extrema(find_turns(outer.starts[i], contour), extrema);
+    add_extrema(find_turns(outer.starts[i], codes_of(outer, i)), extrema);
   }
   const auto [top, bottom] = find_body(ink);
   const float half = std::max(bottom - top, 1) / 2.F;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "handwriting/geometry/resampled_contour.hpp"
+#include "handwriting/traversal.hpp"
 #include "simd/chords.hpp"
 #include "simd/level.hpp"
 
@@ -149,7 +150,7 @@ std::vector<std::uint8_t> describe_contours(const Contours& contours,
   for (int part = 0; part < quarters; ++part) {
     // A contour belongs to the quarter that holds its middle.
     for (; next != order.end(); ++next) {
-      const std::int64_t length = contours.offsets[*next + 1] - contours.offsets[*next];
+      const std::int64_t length = std::ssize(codes_of(contours, *next));
       if (done + length / 2 > contours.offsets.back() * (part + 1) / quarters) break;
       counter.add(contours, *next);
       done += length;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "handwriting/traversal.hpp"
 #include "kernels/components.hpp"
 
 namespace hwfast {
@@ -36,15 +37,11 @@ Bands sort_into_bands(const Bitmap& ink, int size) {
     first_bands.push_back(first_bands.back() + (component.box.height() + size - 1) / size);
   }
   const auto each_run = [&](auto visit) {
-    const auto& [runs, row_starts] = labelled.runs;
-    for (int y = 0; y < ink.height(); ++y) {
-      for (int i = row_starts[y]; i < row_starts[y + 1]; ++i) {
-        const int component = labelled.component[i];
-        const Box& box = components[component].box;
-        visit(first_bands[component] + (y - box.top) / size,
-              BandRun{(y - box.top) % size, {runs[i].begin - box.left, runs[i].end - box.left}});
-      }
-    }
+    for_each_run(labelled, [&](int y, Run run, int component) {
+      const Box& box = components[component].box;
+      visit(first_bands[component] + (y - box.top) / size,
+            BandRun{(y - box.top) % size, {run.begin - box.left, run.end - box.left}});
+    });
   };
   Bands bands{std::vector<BandRun>(labelled.runs.all.size()),
               std::vector<std::int32_t>(first_bands.back() + 1)};

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <span>
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 namespace {
@@ -135,8 +136,7 @@ void append_strokes(const Contours& contours, std::vector<float>& table) {
   std::array<ChordCounts, chord_lengths.size()> counts;
   std::vector<std::uint32_t> samples;
   for (int contour = 0; contour < contours.size(); ++contour) {
-    const std::span codes(contours.codes.data() + contours.offsets[contour],
-                          contours.codes.data() + contours.offsets[contour + 1]);
+    const auto codes = codes_of(contours, contour);
     const int count = static_cast<int>(codes.size() / spacing);
     if (count < 2 * chord_lengths.front()) continue;
     sample_contour(codes, samples);

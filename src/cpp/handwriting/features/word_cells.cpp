@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/features/skeleton_nodes.hpp"
 #include "handwriting/features/stroke_measures.hpp"
 #include "kernels/corners.hpp"
@@ -13,10 +14,7 @@ namespace {
 
 Bitmap opened_word(const WrittenWord& word, const SkewAndScale& geometry,
                    const CellOptions& options) {
-  Bitmap drawn = draw_word(word.runs, geometry);
-  Bitmap opened = opening(drawn, 3, 3);
-  if (options.keep_fine_strokes) return with_fine_strokes(std::move(opened), drawn);
-  return count_ink(opened) > 0 ? std::move(opened) : std::move(drawn);
+  return smooth_by_opening(draw_word(word.runs, geometry), options.keep_fine_strokes);
 }
 
 // Cell i of `cells` begins at pixel ceil(i * size / cells), so pixel x is in cell x * cells / size.

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "handwriting/features/word_picture.hpp"
-#include "handwriting/layout/layout.hpp"
 
 namespace hwfast {
 

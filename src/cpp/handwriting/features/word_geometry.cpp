@@ -2,9 +2,10 @@
 
 #include <cmath>
 
+#include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/features/baselines.hpp"
 #include "handwriting/features/stroke_measures.hpp"
-#include "kernels/components.hpp"
+#include "handwriting/traversal.hpp"
 #include "kernels/morphology.hpp"
 
 namespace hwfast {
@@ -13,17 +14,15 @@ namespace {
 // Dots, accents and commas are the components under 0.4 letter heights both ways.
 std::vector<PlacedRun> without_punctuation(std::vector<PlacedRun> runs, float letter_height) {
   const auto [first, last] = std::ranges::minmax(runs, {}, &PlacedRun::component);
-  struct Size {
-    Extent along, down;
-  };
-  std::vector<Size> sizes(last.component - first.component + 1);
+
+  std::vector<Extents> sizes(last.component - first.component + 1);
   for (const PlacedRun& run : runs) {
-    Size& size = sizes[run.component - first.component];
+    Extents& size = sizes[run.component - first.component];
     size.along.cover(run.begin, run.end);
     size.down.cover(run.row, run.row + 1);
   }
   const auto is_punctuation = [&, offset = first.component](const PlacedRun& run) {
-    const Size& size = sizes[run.component - offset];
+    const Extents& size = sizes[run.component - offset];
     return std::max(size.along.size(), size.down.size()) < 0.4F * letter_height;
   };
   if (!std::ranges::all_of(runs, is_punctuation)) std::erase_if(runs, is_punctuation);
@@ -60,28 +59,6 @@ float word_skew(std::span<const PlacedRun> runs, const Box& box, float page_skew
   return page_skew + turns[std::ranges::max_element(sharpness) - sharpness.begin()];
 }
 
-// Ink where five or more of the nine pixels round a pixel are.
-Bitmap majority(const Bitmap& ink) {
-  struct Sum {
-    Word ones, twos;
-  };
-  const auto add = [](Word a, Word b, Word c) { return Sum{a ^ b ^ c, (a & b) | (c & (a ^ b))}; };
-  const auto across = [&](const Word* bits) {
-    return add(bits[0] << 1 | bits[-1] >> 63, bits[0], bits[0] >> 1 | bits[1] << 63);
-  };
-  Bitmap smooth(ink.height(), ink.width());
-  for (int y = 0; y < ink.height(); ++y) {
-    for (int i = 0; i < ink.words_per_row(); ++i) {
-      const Sum a = across(ink.row(y - 1) + i), b = across(ink.row(y) + i),
-                c = across(ink.row(y + 1) + i);
-      const auto [one, two] = add(a.ones, b.ones, c.ones);
-      const auto [other_two, four] = add(a.twos, b.twos, c.twos);
-      smooth.row(y)[i] = (four & (one | two | other_two)) | (one & two & other_two);
-    }
-  }
-  return smooth;
-}
-
 struct Holes {
   int count = 0;
   std::int64_t area = 0;
@@ -92,23 +69,19 @@ Holes fill_holes(Bitmap& ink) {
   Bitmap paper(ink.height(), ink.width());
   for (int y = 0; y < ink.height(); ++y) paper.fill(y, 0, ink.width());
   paper -= ink;
-  const auto [runs, patch, patches] = label_runs(paper, Connectivity::four);
-  std::vector<std::uint8_t> is_hole(patches, 1);
-  for (int y = 0; y < ink.height(); ++y) {
-    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
-      const auto [begin, end] = runs.all[i];
-      if (y == 0 || y == ink.height() - 1 || begin == 0 || end == ink.width())
-        is_hole[patch[i]] = 0;
+  const LabelledRuns patches = label_runs(paper, Connectivity::four);
+  std::vector<std::uint8_t> is_hole(patches.count, 1);
+  for_each_run(patches, [&](int y, Run run, int patch) {
+    if (y == 0 || y == ink.height() - 1 || run.begin == 0 || run.end == ink.width()) {
+      is_hole[patch] = 0;
     }
-  }
+  });
   Holes holes{static_cast<int>(std::ranges::count(is_hole, 1))};
-  for (int y = 0; y < ink.height(); ++y) {
-    for (int i = runs.row_starts[y]; i < runs.row_starts[y + 1]; ++i) {
-      if (is_hole[patch[i]] == 0) continue;
-      ink.fill(y, runs.all[i].begin, runs.all[i].end);
-      holes.area += runs.all[i].length();
-    }
-  }
+  for_each_run(patches, [&](int y, Run run, int patch) {
+    if (is_hole[patch] == 0) return;
+    ink.fill(y, run.begin, run.end);
+    holes.area += run.length();
+  });
   return holes;
 }
 
@@ -122,9 +95,8 @@ struct Shape {
 };
 
 Shape find_shape(const DeskewedWord& word) {
-  const Bitmap drawn = draw_word(word.runs, word.geometry);
   Shape shape;
-  shape.ink = with_fine_strokes(majority(drawn), drawn);
+  shape.ink = smooth_by_majority(draw_word(word.runs, word.geometry));
   shape.box = ink_box(shape.ink);
   shape.runs = find_runs(shape.ink);
   Bitmap solid = closing(shape.ink, 3, 3);

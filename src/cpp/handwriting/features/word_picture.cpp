@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "kernels/morphology.hpp"
 #include "kernels/runs.hpp"
 
 namespace hwfast {
@@ -35,11 +34,11 @@ Bitmap draw_word(std::span<const PlacedRun> runs, const SkewAndScale& geometry) 
   Bitmap word(runs.back().row + 1 - top, right - left);
   for (const PlacedRun& run : runs) word.fill(run.row - top, run.begin - left, run.end - left);
   if (geometry.skew == 0 && geometry.scale == 1) return word;
-  return deskew_and_rescale(word, geometry);
+  return deskew_and_rescale(trace_contours(word), geometry);
 }
 
 Box ink_box(const Bitmap& ink) {
-  Box box{INT32_MAX, INT32_MAX, 0, 0};
+  Box box = no_box;
   for (int y = 0; y < ink.height(); ++y) {
     for (int i = 0; i < ink.words_per_row(); ++i) {
       const Word bits = ink.row(y)[i];
@@ -49,18 +48,6 @@ Box ink_box(const Bitmap& ink) {
     }
   }
   return box.bottom == 0 ? Box{} : box;
-}
-
-Bitmap with_fine_strokes(Bitmap smoothed, const Bitmap& ink) {
-  // Roughness clings to a stroke. Lost ink that lies further off, or bridges two strokes, is
-  // writing.
-  Bitmap far = ink;
-  far -= dilate(smoothed, 3, 3);
-  Bitmap fine = dilate(far, 3, 3);
-  fine |= closing(smoothed, 3, 3);
-  fine &= ink;
-  smoothed |= fine;
-  return smoothed;
 }
 
 void move_to_scan(std::span<Segment> segments, std::span<const PlacedRun> runs,

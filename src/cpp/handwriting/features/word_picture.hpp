@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "handwriting/geometry/skew_and_scale.hpp"
-#include "handwriting/layout/deskewed_ink.hpp"
+#include "handwriting/geometry/deskew.hpp"
+#include "handwriting/layout/words.hpp"
 
 namespace hwfast {
 
@@ -14,16 +14,8 @@ Bitmap draw_word(std::span<const PlacedRun> runs, const SkewAndScale& geometry);
 // The tight box of the ink; all zero where there is none.
 Box ink_box(const Bitmap& ink);
 
-// Gives back to `smoothed` the strokes of `ink` that were too fine to survive the smoothing.
-Bitmap with_fine_strokes(Bitmap smoothed, const Bitmap& ink);
-
 // Nothing is finer than a pixel, so a missing part counts as one.
 inline float ratio(float a, float b) { return a / std::max(b, 1.F); }
-
-// A place between pixels: (0.5, 0.5) is the middle of the first.
-struct Place {
-  float row, column;
-};
 
 struct Segment {
   Place from, to;

@@ -1,7 +1,9 @@
+#include "handwriting/geometry/deskew.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "handwriting/geometry/skew_and_scale.hpp"
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 namespace {
@@ -17,9 +19,9 @@ struct Vertices {
 // Contours run through the centres of pixels, half a pixel inside the edge of the ink. When pixels
 // grow, so does that half, and a vertex has to move out by the difference. The table is indexed by
 // the codes that lead to the vertex and away from it.
-std::array<Deskewing::Place, 64> outward_moves(const Deskewing& deskew, float scale) {
+std::array<Place, 64> outward_moves(const Deskewing& deskew, float scale) {
   const float outwards = std::max(0.F, 0.5F - 0.5F * scale);
-  std::array<Deskewing::Place, 64> moves{};
+  std::array<Place, 64> moves{};
   for (int codes = 0; codes < 64; ++codes) {
     const Point in = chain_steps[codes / 8], out = chain_steps[codes % 8];
     const float down = in.row + out.row, along = in.column + out.column;
@@ -42,15 +44,14 @@ Vertices find_vertices(const Contours& contours, const SkewAndScale& geometry) {
   for (int contour = 0; contour < contours.size(); ++contour) {
     const std::int64_t begin = contours.offsets[contour], end = contours.offsets[contour + 1];
     Point at = contours.starts[contour];
-    const auto add = [&](Deskewing::Place move) {
-      const Deskewing::Place place = deskew(at.row, at.column);
+    const auto add = [&](Place move) {
+      const Place place = deskew(at.row, at.column);
       vertices.all[count++] = {nearest(place.row + move.row), nearest(place.column + move.column)};
     };
     if (begin == end) add({0, 0});
     for (std::int64_t i = begin, before = end - 1; i < end; before = i++) {
       add(moves[8 * contours.codes[before] + contours.codes[i]]);
-      const Point step = chain_steps[contours.codes[i]];
-      at = {at.row + step.row, at.column + step.column};
+      at = after_step(at, contours.codes[i]);
     }
     vertices.ends.push_back(count);
   }

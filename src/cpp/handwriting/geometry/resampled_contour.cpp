@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 namespace {
@@ -16,8 +17,8 @@ ResampledContour::ResampledContour(const SkewAndScale& geometry, float spacing)
     : deskew_(geometry), scan_spacing_(spacing * geometry.scale) {}
 
 void ResampledContour::follow(const Contours& contours, int contour) {
-  const std::uint8_t* codes = contours.codes.data() + contours.offsets[contour];
-  const std::int64_t steps = contours.offsets[contour + 1] - contours.offsets[contour];
+  const auto codes = codes_of(contours, contour);
+  const std::int64_t steps = std::ssize(codes);
   if (steps == 0) {
     rows.assign(1, 0);
     columns.assign(1, 0);
@@ -29,7 +30,7 @@ void ResampledContour::follow(const Contours& contours, int contour) {
   Point at{0, 0};
   std::int64_t length = 0;
   for (std::int64_t i = 0; i < steps; ++i) {
-    at = {at.row + chain_steps[codes[i]].row, at.column + chain_steps[codes[i]].column};
+    at = after_step(at, codes[i]);
     length += straight + (codes[i] & 1) * (diagonal - straight);
     pixels_[i + 1] = at;
     lengths_[i + 1] = length;
@@ -50,7 +51,7 @@ void ResampledContour::follow(const Contours& contours, int contour) {
     const float share = static_cast<float>(along - lengths_[i]) / (lengths_[i + 1] - lengths_[i]);
     const float row = pixels_[i].row + share * chain_steps[codes[i]].row;
     const float column = pixels_[i].column + share * chain_steps[codes[i]].column;
-    const Deskewing::Place place = deskew_(row, column);
+    const Place place = deskew_(row, column);
     rows[point] = place.row;
     columns[point] = place.column;
   }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "handwriting/geometry/skew_and_scale.hpp"
+#include "handwriting/geometry/deskew.hpp"
 
 namespace hwfast {
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <span>
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 namespace {
@@ -149,8 +150,7 @@ SkewAndScale measure_skew_and_scale(const Contours& contours) {
   const std::int64_t stride = 1 + std::ssize(contours.codes) / samples_a_page;
   std::int64_t next_sample = 0, total_length = 0;
   for (int contour = 0; contour < contours.size(); ++contour) {
-    const std::span codes(contours.codes.data() + contours.offsets[contour],
-                          contours.codes.data() + contours.offsets[contour + 1]);
+    const auto codes = codes_of(contours, contour);
     const std::int64_t length = std::ssize(codes);
     if (length < shortest_contour) continue;
     total_length += length;
@@ -158,7 +158,7 @@ SkewAndScale measure_skew_and_scale(const Contours& contours) {
     Point at = contours.starts[contour];
     for (std::int64_t i = 0; i < length; ++i) {
       pixels[i] = at;
-      at = {at.row + chain_steps[codes[i]].row, at.column + chain_steps[codes[i]].column};
+      at = after_step(at, codes[i]);
     }
     heights.add(pixels);
     for (; next_sample < length; next_sample += stride) {

@@ -21,6 +21,10 @@ struct Extent {
   float middle() const { return (low + high) / 2; }
 };
 
+struct Extents {
+  Extent along, down;
+};
+
 // A run of ink: the columns [begin, end) of a row of the scan.
 struct PlacedRun {
   std::int32_t row, begin, end;
@@ -38,7 +42,7 @@ struct DeskewedInk {
   float width = 0, height = 0;
   // The height of a typical component, which is the unit of all other lengths.
   float letter_height = 0;
-  // The length of a typical run.
+
   float pen_width = 0;
 };
 

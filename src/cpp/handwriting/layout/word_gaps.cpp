@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
+#include "handwriting/statistics.hpp"
 
 namespace hwfast {
 namespace {
@@ -38,9 +39,7 @@ float measure_loop_width(std::span<const LineInk> lines, float letter_height) {
     }
   }
   if (gaps.empty()) return letter_height / 3;
-  const auto middle = gaps.begin() + std::ssize(gaps) / 2;
-  std::ranges::nth_element(gaps, middle);
-  return std::clamp<float>(*middle, letter_height / 10, letter_height);
+  return std::clamp<float>(median(gaps), letter_height / 10, letter_height);
 }
 
 // The lean of the strokes, in columns to the right for each row up: the shear that stacks a sample

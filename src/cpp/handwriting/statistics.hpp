@@ -1,0 +1,43 @@
+// Medians and other quantiles, of lists and of histograms.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <ranges>
+#include <vector>
+
+namespace hwfast {
+
+// The value that would stand at `rank` if the list were sorted.
+template <class Value>
+Value nth_value(std::vector<Value> values, std::ptrdiff_t rank) {
+  std::ranges::nth_element(values, values.begin() + rank);
+  return values[rank];
+}
+
+// Of two middle values, the greater. The list must not be empty.
+template <class Value>
+Value median(const std::vector<Value>& values) {
+  return nth_value(values, std::ssize(values) / 2);
+}
+
+template <class Weights>
+auto total_weight(const Weights& weights) {
+  return std::accumulate(weights.begin(), weights.end(), std::ranges::range_value_t<Weights>{});
+}
+
+// The first bin of a histogram at which the weights add up to `amount`.
+template <class Weights, class Amount>
+int bin_reaching(const Weights& weights, Amount amount) {
+  int bin = 0;
+  while (bin + 1 < std::ssize(weights) && (amount -= weights[bin]) > 0) ++bin;
+  return bin;
+}
+
+template <class Weights, class Share>
+int quantile_bin(const Weights& weights, Share share) {
+  return bin_reaching(weights, total_weight(weights) * share);
+}
+
+}  // namespace hwfast
