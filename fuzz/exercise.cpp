@@ -161,7 +161,7 @@ class Exercise {
       case 3:
         return components(ink, connectivity);
       case 4:
-        return contours(ink);
+        return trace(ink);
       case 5:
         paint<std::int32_t>([&](auto... all) { return hwfast_label(all..., &first); }, ink,
                             connectivity);
@@ -183,15 +183,15 @@ class Exercise {
     hwfast_regions_free(regions);
   }
 
-  void contours(const hwfast_bitmap* ink) {
-    hwfast_borders* borders = nullptr;
-    if (!ok(hwfast_contours(ink, &borders))) return;
-    const int count = hwfast_borders_count(borders);
-    note(hwfast_borders_starts(borders), 2 * count);
-    note(hwfast_borders_is_hole(borders), count);
-    note(hwfast_borders_offsets(borders), count + 1);
-    note(hwfast_borders_codes(borders), hwfast_borders_offsets(borders)[count]);
-    hwfast_borders_free(borders);
+  void trace(const hwfast_bitmap* ink) {
+    hwfast_borders* contours = nullptr;
+    if (!ok(hwfast_contours(ink, &contours))) return;
+    const int count = hwfast_borders_count(contours);
+    note(hwfast_borders_starts(contours), 2 * count);
+    note(hwfast_borders_is_hole(contours), count);
+    note(hwfast_borders_offsets(contours), count + 1);
+    note(hwfast_borders_codes(contours), hwfast_borders_offsets(contours)[count]);
+    hwfast_borders_free(contours);
   }
 
   float odd_number() {

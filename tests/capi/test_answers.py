@@ -84,13 +84,13 @@ def test_sizes(ink):
 
 @given(greys())
 def test_contours(ink):
-    borders, expected = Handle("borders", "contours", pack(ink)), kernels.contours(ink)
-    count = borders.get("count")
-    offsets = borders.array("offsets", np.int64, count + 1)
+    contours, expected = Handle("borders", "contours", pack(ink)), kernels.contours(ink)
+    count = contours.get("count")
+    offsets = contours.array("offsets", np.int64, count + 1)
     assert_same(offsets, expected.offsets)
-    assert_same(borders.array("codes", np.uint8, offsets[-1]), expected.codes)
-    assert_same(borders.array("starts", np.int32, count, 2), expected.starts)
-    assert_same(borders.array("is_hole", bool, count), expected.is_hole)
+    assert_same(contours.array("codes", np.uint8, offsets[-1]), expected.codes)
+    assert_same(contours.array("starts", np.int32, count, 2), expected.starts)
+    assert_same(contours.array("is_hole", bool, count), expected.is_hole)
 
 
 def test_learning_kernels():

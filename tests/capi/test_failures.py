@@ -1,4 +1,4 @@
-"""A bad call gets a status and a message."""
+"""A bad call gets a status and a message. Those that Python can make too are in test_refusals."""
 
 import ctypes
 import os
@@ -15,7 +15,7 @@ from tests.capi.calls import StatusError, call, pack
 
 INK = pack(np.ones((3, 4), bool))
 ROOM = np.zeros(64)
-TABLE, NAN = np.ones((3, 2), np.float32), np.full((3, 2), np.nan, np.float32)
+TABLE = np.ones((3, 2), np.float32)
 
 
 @pytest.mark.parametrize(
@@ -27,20 +27,16 @@ TABLE, NAN = np.ones((3, 2), np.float32), np.full((3, 2), np.nan, np.float32)
         ("binarize", (ROOM, -1, 4, 4, ROOM), "outside the limits"),
         ("clean", (ROOM, 2**16, 2**16, 2**16, ROOM), "outside the limits"),
         ("thin", (None, ROOM), "ink is NULL"),
-        ("erode", (INK, 0, 3, ROOM), "at least 1"),
-        ("facet_corners", (INK, np.nan, ROOM), "threshold"),
-        ("label", (INK, 6, ROOM, 12, ROOM), "connectivity"),
         ("label", (INK, 8, ROOM, 12, None), "count is NULL"),
-        ("distance_transform", (INK, 3, ROOM, 12), "metric"),
-        ("medial_axis", (INK, capi.HWFAST_EUCLIDEAN, ROOM, 12), "metric"),
-        ("nearest_prototypes", (TABLE, 3, TABLE, 0, 2, ROOM, ROOM), "prototypes must have 1 to"),
-        ("nearest_prototypes", (NAN, 3, TABLE, 3, 2, ROOM, ROOM), "samples must not hold NaN"),
-        ("kmeans", (TABLE, 3, 2, 4, 0, 1, ROOM, ROOM), "k must"),
-        ("kmeans", (TABLE, 3, 2, 2, 0, -1, ROOM, ROOM), "max_iterations"),
-        ("kmeans_from", (TABLE, 3, 2, 3, 1, NAN, ROOM), "centres must not hold NaN"),
-        ("lvq_epoch", (TABLE, ROOM, 3, TABLE, ROOM, 3, 2, 1.5, 0), "learning_rate"),
-        ("binary_correlation", (INK, pack(np.ones((1, 5), bool)), ROOM, 9), "same size"),
-        ("best_correlation", (INK, pack(np.ones((0, 4), bool)), ROOM, ROOM, 9), "no patches"),
+        ("distance_transform", (INK, 3, ROOM, 12), "metric must .* not 3"),
+        ("distance_transform", (INK, -1, ROOM, 12), "metric must .* not -1"),
+        (
+            "nearest_prototypes",
+            (TABLE, -1, TABLE, 3, 2, ROOM, ROOM),
+            "samples is outside the limits",
+        ),
+        ("kmeans", (TABLE, 3, 2, 2, 0, 1, None, ROOM), "centres is NULL"),
+        ("binary_correlation", (INK, None, ROOM, 9), "b is NULL"),
         ("page_layout", (None, ROOM), "page is NULL"),
     ],
 )
@@ -56,6 +52,13 @@ def test_a_short_buffer_is_left_alone():
         call("bitmap_unpack", INK, out, 11)
     assert caught.value.status == capi.HWFAST_BUFFER_TOO_SMALL
     assert (out == 7).all()
+
+
+def test_a_missing_place_for_one_result_leaves_the_other():
+    width = np.full(1, 7, np.int32)
+    with pytest.raises(StatusError, match="height is NULL"):
+        call("loop_size", INK, width, None)
+    assert width == 7
 
 
 @pytest.mark.parametrize("name", ["distance_transform", "medial_axis", "connectivity_number"])

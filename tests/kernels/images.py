@@ -27,7 +27,7 @@ def run(name, ink, **options):
     if name == "components":
         return result.boxes, result.areas, result.centroids
     if name == "contours":
-        return [(border.start, border.codes.tolist(), border.is_hole) for border in result]
+        return [(contour.start, contour.codes.tolist(), contour.is_hole) for contour in result]
     return np.asarray(result) if isinstance(result, kernels.Bitmap) else result
 
 

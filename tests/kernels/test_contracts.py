@@ -164,20 +164,20 @@ def test_a_corner_is_found_at_any_rotation(angle):
 
 @given(inks())
 def test_contours_visit_just_the_ink_that_touches_paper(ink):
-    borders, visited = kernels.contours(ink), np.zeros_like(ink)
-    for border in borders:
-        visited[*border.points.T] = True
+    contours, visited = kernels.contours(ink), np.zeros_like(ink)
+    for contour in contours:
+        visited[*contour.points.T] = True
     assert_same(visited, ink & ~ndimage.binary_erosion(ink))
-    assert ((~borders.is_hole).sum(), borders.is_hole.sum()) == pieces_and_holes(ink)
+    assert ((~contours.is_hole).sum(), contours.is_hole.sum()) == pieces_and_holes(ink)
 
 
 def test_contours_are_a_sequence():
-    borders = kernels.contours(picture("###.#", "#.#..", "###.."))
-    assert [border.start for border in borders] == [(0, 0), (0, 4), (1, 0)]
-    assert borders[-1].is_hole
-    assert borders[1].points.tolist() == [[0, 4]]
+    contours = kernels.contours(picture("###.#", "#.#..", "###.."))
+    assert [contour.start for contour in contours] == [(0, 0), (0, 4), (1, 0)]
+    assert contours[-1].is_hole
+    assert contours[1].points.tolist() == [[0, 4]]
     with pytest.raises(IndexError):
-        borders[3]
+        contours[3]
 
 
 def test_threads_may_share_a_bitmap():
@@ -188,9 +188,7 @@ def test_threads_may_share_a_bitmap():
             assert_same(result, run(name, ink, **options))
 
 
-@pytest.mark.parametrize(
-    "module", ["borders", "distance", "morphology", "regions", "skeleton", "threshold"]
-)
+@pytest.mark.parametrize("module", ["ink", "regions", "skeleton"])
 def test_docstring_examples(module):
     failed, attempted = doctest.testmod(getattr(kernels, module), extraglobs={"np": np})
     assert attempted > failed == 0

@@ -190,6 +190,41 @@ def test_patches_in_any_form_give_the_same(form):
     )
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda table: table.astype(np.uint8),
+        lambda table: table.astype(np.float16),
+        lambda table: table.astype(">f4"),
+        lambda table: np.frombuffer(b"." + table.tobytes(), np.float32, offset=1).reshape(-1, 5),
+        lambda table: table[::-1].copy()[::-1],
+        lambda table: table.tolist(),
+        np.asfortranarray,
+    ],
+)
+def test_tables_in_any_form_give_the_same(form):
+    table = np.random.default_rng(0).integers(0, 99, (12, 5)).astype(np.float32)
+    found = nearest_prototypes(form(table), form(table[:3]))
+    assert_array_equal(found, twin.nearest_prototypes(table, table[:3]))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_one_bad_number_is_found_wherever_it_lies(value):
+    for place in range(75):
+        samples = np.full((15, 5), np.finfo(np.float32).min)
+        samples.flat[place] = value
+        with pytest.raises(ValueError, match="samples must not hold"):
+            nearest_prototypes(samples, np.zeros((1, 5)))
+
+
+def test_prototypes_may_be_a_view_of_the_samples():
+    samples = np.random.default_rng(0).normal(size=(30, 6)).astype(np.float32)
+    labels, wanted = np.arange(30) % 2, samples[-4:].copy()
+    twin.lvq_epoch(samples, labels, wanted, labels[:4], 0.5, 0.5)
+    lvq_epoch(samples, labels, samples[-4:], labels[:4], learning_rate=np.float32(0.5))
+    assert_array_equal(samples[-4:], wanted)
+
+
 ROWS = np.ones((3, 2), np.float32)
 LABELS = [0, 1, 2]
 
@@ -213,11 +248,19 @@ def epoch(samples=ROWS, labels=LABELS, prototypes=ROWS, prototype_labels=LABELS,
         (lambda: epoch(labels=[0]), ValueError, "labels must have the shape"),
         (lambda: epoch(prototype_labels=[0.5, 1, 2]), TypeError, "prototype_labels must hold"),
         (lambda: epoch(rate=np.nan), ValueError, "learning_rate"),
+        (lambda: epoch(prototype_labels=[0]), ValueError, "^prototype_labels must have the shape"),
+        (lambda: epoch(labels=[LABELS]), ValueError, "labels must be 1-D"),
+        (lambda: epoch(rate=10**400), ValueError, "learning_rate"),
         (lambda: epoch(rate="fast"), TypeError, "learning_rate"),
         (lambda: kmeans(ROWS, 4), ValueError, "only 3 samples"),
         (lambda: kmeans(ROWS, 0), ValueError, "k must be"),
         (lambda: kmeans(ROWS, 1.5), TypeError, "k must be"),
+        (lambda: kmeans(ROWS, True), TypeError, "k must be"),
+        (lambda: kmeans(ROWS, 2**64 + 2), ValueError, "only 3 samples"),
         (lambda: kmeans(ROWS, 2, seed=-1), ValueError, "seed"),
+        (lambda: kmeans(ROWS, 2, seed=2**64), ValueError, "seed"),
+        (lambda: kmeans(ROWS, 2, seed=None), TypeError, "seed"),
+        (lambda: kmeans(ROWS, 2, start=ROWS[:2, :1]), ValueError, "start must have"),
         (lambda: kmeans(ROWS, 2, start=ROWS), ValueError, "start must have"),
         (lambda: kmeans(ROWS[:, :0], 2), ValueError, "columns"),
         (lambda: binary_correlation(ROWS, ROWS > 0), TypeError, "a must hold bools"),

@@ -118,6 +118,6 @@ def test_connectivity_number(ink):
 
 
 def test_contours(ink):
-    borders, _ = cv2.findContours(ink[:300].view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    expected = sorted(border[:, 0, ::-1].tolist() for border in borders)
-    assert sorted(border.points.tolist() for border in kernels.contours(ink[:300])) == expected
+    contours, _ = cv2.findContours(ink[:300].view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    expected = sorted(contour[:, 0, ::-1].tolist() for contour in contours)
+    assert sorted(contour.points.tolist() for contour in kernels.contours(ink[:300])) == expected

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "bindings/topic.hpp"
-#include "kernels/image.hpp"
+#include "kernels/arguments.hpp"
 
 namespace hwfast::bindings {
 
@@ -17,6 +17,7 @@ using Array = py::array_t<Element, py::array::c_style>;
 
 inline GreyView view_of(const Array<std::uint8_t>& image) {
   if (image.ndim() != 2) throw py::value_error("the image must have two dimensions");
+  check_image_size("the image", image.shape(0), image.shape(1));
   return {image.data(), static_cast<int>(image.shape(0)), static_cast<int>(image.shape(1)),
           image.shape(1)};
 }

@@ -38,7 +38,7 @@ State to_state(const py::object& self) {
 
 Bitmap from_state(const State& state) {
   const auto& [height, width, bytes] = state;
-  check_image_size(height, width);
+  check_image_size("the pickled Bitmap", height, width);
   const std::string_view rows = bytes;
   const std::size_t row_size = (width + word_bits - 1) / word_bits * sizeof(Word);
   if (rows.size() != height * row_size) throw py::value_error("the pickled Bitmap is damaged");

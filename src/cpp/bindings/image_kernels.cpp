@@ -1,4 +1,3 @@
-// Options arrive checked by hwfast.kernels. Images are checked here, where that costs least.
 #include "bindings/images.hpp"
 #include "kernels/components.hpp"
 #include "kernels/connectivity.hpp"
@@ -13,8 +12,17 @@
 namespace hwfast::bindings {
 namespace {
 
-Connectivity connectivity_of(bool eight) {
-  return eight ? Connectivity::eight : Connectivity::four;
+// For these two, as for an Enum, whatever is no choice is a wrong value, be it of any type.
+Connectivity connectivity_in(const py::object& neighbours) {
+  try {
+    return connectivity_of(whole_number("connectivity", neighbours));
+  } catch (const py::type_error& error) {
+    throw py::value_error(error.what());
+  }
+}
+
+Metric metric_in(const py::object& name) {
+  return metric_of(std::string(py::isinstance<py::str>(name) ? py::str(name) : py::repr(name)));
 }
 
 // Runs a kernel from ink to ink. A Bitmap gives a Bitmap, and anything else a bool array.
@@ -28,6 +36,11 @@ py::object ink_to_ink(const py::object& image, Options... options) {
   return new_mask(ink.height(), ink.width(), [&](auto mask) {
     ink.run([&]<class Ink>(Ink&& packed) { unpack(work(std::forward<Ink>(packed)), mask); });
   });
+}
+
+template <auto kernel>
+py::object morphology(const py::object& image, const py::int_& height, const py::int_& width) {
+  return ink_to_ink<kernel>(image, whole_number("size", height), whole_number("size", width));
 }
 
 // Runs `kernel(bitmap, out)` on a new image of numbers.
@@ -47,20 +60,21 @@ py::object binarize_image(const py::object& image, bool packed) {
                   [&](auto mask) { without_gil([&] { binarize(view, mask); }); });
 }
 
-py::tuple label_image(const py::object& image, bool eight) {
+py::tuple label_image(const py::object& image, const py::object& neighbours) {
+  const Connectivity connectivity = connectivity_in(neighbours);
   int count = 0;
   auto labels = ink_to_numbers<std::int32_t>(image, [&](const Bitmap& ink, auto out) {
-    const LabelledRuns labelled = label_runs(ink, connectivity_of(eight));
+    const LabelledRuns labelled = label_runs(ink, connectivity);
     paint_labels(labelled, out);
     count = labelled.count;
   });
   return py::make_tuple(std::move(labels), count);
 }
 
-py::tuple find_components(const py::object& image, bool eight) {
-  const auto found = InkArgument(image).run([&](const Bitmap& ink) {
-    return measure_components(label_runs(ink, connectivity_of(eight)));
-  });
+py::tuple find_components(const py::object& image, const py::object& neighbours) {
+  const Connectivity connectivity = connectivity_in(neighbours);
+  const auto found = InkArgument(image).run(
+      [&](const Bitmap& ink) { return measure_components(label_runs(ink, connectivity)); });
   const py::ssize_t count = std::ssize(found);
   Array<std::int32_t> boxes({count, py::ssize_t{4}});
   Array<std::int64_t> areas(count);
@@ -95,31 +109,33 @@ void define(py::module_& module) {
   module.def("label", label_image);
   module.def("components", find_components);
   module.def("contours", find_contours);
-  module.def("erode", ink_to_ink<erode, int, int>);
-  module.def("dilate", ink_to_ink<dilate, int, int>);
-  module.def("opening", ink_to_ink<opening, int, int>);
-  module.def("closing", ink_to_ink<closing, int, int>);
+  module.def("erode", morphology<erode>);
+  module.def("dilate", morphology<dilate>);
+  module.def("opening", morphology<opening>);
+  module.def("closing", morphology<closing>);
   module.def("zhang_suen", ink_to_ink<zhang_suen>);
   module.def("thin", ink_to_ink<thin>);
-  module.def("facet_corners", ink_to_ink<facet_corners, double>);
+  module.def("facet_corners", [](const py::object& image, const py::object& threshold) {
+    return ink_to_ink<facet_corners>(image, real_number("threshold", threshold));
+  });
   module.def("loop_size", [](const py::object& image) {
     const LoopSize size = InkArgument(image).run(loop_size);
     return py::make_tuple(size.width, size.height);
   });
-  module.def("distance_transform", [](const py::object& image, std::uint8_t metric) {
-    return ink_to_numbers<float>(image, [&](const Bitmap& ink, auto out) {
-      distance_transform(ink, static_cast<Metric>(metric), out);
-    });
+  module.def("distance_transform", [](const py::object& image, const py::object& name) {
+    const Metric metric = metric_in(name);
+    return ink_to_numbers<float>(
+        image, [&](const Bitmap& ink, auto out) { distance_transform(ink, metric, out); });
   });
-  module.def("medial_axis", [](const py::object& image, std::uint8_t metric) {
-    return ink_to_numbers<std::int32_t>(image, [&](const Bitmap& ink, auto out) {
-      medial_axis(ink, static_cast<Metric>(metric), out);
-    });
+  module.def("medial_axis", [](const py::object& image, const py::object& name) {
+    const Metric metric = metric_in(name);
+    return ink_to_numbers<std::int32_t>(
+        image, [&](const Bitmap& ink, auto out) { medial_axis(ink, metric, out); });
   });
-  module.def("connectivity_number", [](const py::object& image, bool eight) {
-    return ink_to_numbers<std::int8_t>(image, [&](const Bitmap& ink, auto out) {
-      connectivity_number(ink, connectivity_of(eight), out);
-    });
+  module.def("connectivity_number", [](const py::object& image, const py::object& neighbours) {
+    const Connectivity connectivity = connectivity_in(neighbours);
+    return ink_to_numbers<std::int8_t>(
+        image, [&](const Bitmap& ink, auto out) { connectivity_number(ink, connectivity, out); });
   });
 }
 

@@ -3,22 +3,9 @@
 namespace hwfast::bindings {
 namespace {
 
-// `suits(dtype)` says whether the dtype is one of those `wanted`.
-template <class Suits>
-py::array checked_image(const py::object& image, const char* name, const char* wanted,
-                        Suits suits) {
-  py::array array(image);
-  const auto text = [](const py::handle& value) { return py::str(value).cast<std::string>(); };
-  if (!suits(array.dtype())) {
-    throw py::type_error(std::string(name) + " must be an image of " + wanted + ", not " +
-                         text(py::type::of(image).attr("__name__")) + " with dtype " +
-                         text(array.dtype()));
-  }
-  if (array.ndim() != 2) {
-    throw py::value_error(std::string(name) + " must be a 2-D image, not one of shape " +
-                          text(array.attr("shape")));
-  }
-  check_image_size(array.shape(0), array.shape(1));
+py::array image_in(const char* name, const py::object& image, Dtypes dtypes) {
+  py::array array = array_in(name, image, 2, dtypes);
+  check_image_size(name, array.shape(0), array.shape(1));
   return array;
 }
 
@@ -40,24 +27,20 @@ const Bitmap& bitmap_in(const py::object& object) {
 }
 
 GreyArgument::GreyArgument(const py::object& image)
-    : bytes_(checked_image(image, "grey", "uint8", [](const py::dtype& dtype) {
-        return dtype.kind() == 'u' && dtype.itemsize() == 1;
-      })) {
+    : bytes_(image_in("grey", image, {"uint8", "u", 1})) {
   if (bytes_.strides(1) != 1) bytes_ = bytes_.attr("copy")("C");
 }
 
 GreyView GreyArgument::view() const { return view_along(bytes_, 1); }
 
-InkArgument::InkArgument(const py::object& image) {
+InkArgument::InkArgument(const py::object& image, const char* name) {
   if (!py::isinstance<py::array>(image) && py::isinstance<Bitmap>(image)) {
     packed_ = &bitmap_in(image);
     height_ = packed_->height();
     width_ = packed_->width();
     return;
   }
-  py::array array = checked_image(image, "ink", "bools or integers", [](const py::dtype& dtype) {
-    return dtype.kind() == 'b' || dtype.kind() == 'i' || dtype.kind() == 'u';
-  });
+  py::array array = image_in(name, image, {"bools or integers", "biu"});
   height_ = static_cast<int>(array.shape(0));
   width_ = static_cast<int>(array.shape(1));
   if (array.itemsize() != 1) array = array.attr("astype")("bool");

@@ -1,10 +1,7 @@
 // Takes an image from whatever Python object holds it, and gives results back in kind.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "bindings/arrays.hpp"
+#include "bindings/arguments.hpp"
 #include "kernels/bitmap.hpp"
 
 namespace hwfast::bindings {
@@ -25,16 +22,22 @@ class GreyArgument {
 // Ink: a Bitmap, or a bool or integer image with any strides.
 class InkArgument {
  public:
-  explicit InkArgument(const py::object& image);
+  explicit InkArgument(const py::object& image, const char* name = "ink");
 
   int height() const { return height_; }
   int width() const { return width_; }
   bool is_packed() const { return packed_ != nullptr; }
 
-  // Calls `work(bitmap)` with the GIL released. An array's bitmap may be moved from.
+  // Calls `work(bitmap)`, and needs no GIL. An array's bitmap may be moved from.
+  template <class Work>
+  auto visit(Work work) const {
+    return is_packed() ? work(*packed_) : work(pack_bytes());
+  }
+
+  // The same with the GIL released.
   template <class Work>
   auto run(Work work) const {
-    return without_gil([&] { return is_packed() ? work(*packed_) : work(pack_bytes()); });
+    return without_gil([&] { return visit(work); });
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "capi/status.hpp"
+#include "kernels/arguments.hpp"
 #include "kernels/bitmap.hpp"
 
 struct hwfast_bitmap {
@@ -12,10 +13,6 @@ struct hwfast_bitmap {
 };
 
 namespace hwfast::capi {
-
-inline void require(bool holds, const char* message) {
-  if (!holds) throw std::invalid_argument(message);
-}
 
 template <class Value>
 Value& pointee(const char* name, Value* pointer) {
@@ -56,10 +53,11 @@ ImageView<Pixel> image_like(const Bitmap& ink, const char* name, Pixel* pixels,
 
 inline GreyView byte_image(const char* name, const std::uint8_t* pixels, int height, int width,
                            std::ptrdiff_t stride) {
-  check_image_size(height, width);
+  check_image_size(name, height, width);
   GreyView image = dense_image(name, pixels, height, width);
   if (height > 1 && width > 0) {
-    require(stride >= width || stride <= -width, "stride is shorter than a row");
+    if (-width < stride && stride < width)
+      throw std::invalid_argument("stride is shorter than a row");
     image.stride = stride;
   }
   return image;

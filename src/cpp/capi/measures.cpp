@@ -16,37 +16,19 @@ struct hwfast_regions {
 };
 
 struct hwfast_borders {
-  Contours contours;
+  Contours found;
 };
 
-namespace {
-
-Connectivity connectivity_of(int neighbours) {
-  require(neighbours == 4 || neighbours == 8, "connectivity must be 4 or 8");
-  return static_cast<Connectivity>(neighbours);
-}
-
-Metric metric_of(int metric) {
-  switch (metric) {
-    case HWFAST_EUCLIDEAN:
-      return Metric::euclidean;
-    case HWFAST_CHESSBOARD:
-      return Metric::chessboard;
-    case HWFAST_CITYBLOCK:
-      return Metric::cityblock;
-    default:
-      throw std::invalid_argument(
-          "metric must be HWFAST_EUCLIDEAN, HWFAST_CHESSBOARD or HWFAST_CITYBLOCK");
-  }
-}
-
-}  // namespace
+static_assert(Metric{HWFAST_EUCLIDEAN} == Metric::euclidean &&
+              Metric{HWFAST_CHESSBOARD} == Metric::chessboard &&
+              Metric{HWFAST_CITYBLOCK} == Metric::cityblock);
 
 hwfast_status hwfast_loop_size(const hwfast_bitmap* ink, int32_t* width, int32_t* height) {
   return guarded([&] {
     const LoopSize size = loop_size(bitmap_of(ink));
-    pointee("width", width) = size.width;
-    pointee("height", height) = size.height;
+    int32_t &across = pointee("width", width), &down = pointee("height", height);
+    across = size.width;
+    down = size.height;
   });
 }
 
@@ -121,28 +103,28 @@ const double* hwfast_regions_centroids(const hwfast_regions* regions) {
 
 void hwfast_regions_free(hwfast_regions* regions) { delete regions; }
 
-hwfast_status hwfast_contours(const hwfast_bitmap* ink, hwfast_borders** borders) {
-  return new_handle(borders, [&] { return trace_contours(bitmap_of(ink)); });
+hwfast_status hwfast_contours(const hwfast_bitmap* ink, hwfast_borders** contours) {
+  return new_handle(contours, [&] { return trace_contours(bitmap_of(ink)); });
 }
 
-int32_t hwfast_borders_count(const hwfast_borders* borders) {
-  return borders ? borders->contours.size() : 0;
+int32_t hwfast_borders_count(const hwfast_borders* contours) {
+  return contours ? contours->found.size() : 0;
 }
 
-const int32_t* hwfast_borders_starts(const hwfast_borders* borders) {
-  return borders ? coordinates(borders->contours.starts) : nullptr;
+const int32_t* hwfast_borders_starts(const hwfast_borders* contours) {
+  return contours ? coordinates(contours->found.starts) : nullptr;
 }
 
-const uint8_t* hwfast_borders_is_hole(const hwfast_borders* borders) {
-  return borders ? borders->contours.is_hole.data() : nullptr;
+const uint8_t* hwfast_borders_is_hole(const hwfast_borders* contours) {
+  return contours ? contours->found.is_hole.data() : nullptr;
 }
 
-const int64_t* hwfast_borders_offsets(const hwfast_borders* borders) {
-  return borders ? borders->contours.offsets.data() : nullptr;
+const int64_t* hwfast_borders_offsets(const hwfast_borders* contours) {
+  return contours ? contours->found.offsets.data() : nullptr;
 }
 
-const uint8_t* hwfast_borders_codes(const hwfast_borders* borders) {
-  return borders ? borders->contours.codes.data() : nullptr;
+const uint8_t* hwfast_borders_codes(const hwfast_borders* contours) {
+  return contours ? contours->found.codes.data() : nullptr;
 }
 
-void hwfast_borders_free(hwfast_borders* borders) { delete borders; }
+void hwfast_borders_free(hwfast_borders* contours) { delete contours; }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <stdexcept>
-#include <string>
 
 #include "simd/level.hpp"
 #include "simd/pack.hpp"
@@ -56,16 +54,6 @@ Bitmap& Bitmap::operator-=(const Bitmap& other) {
   std::ranges::transform(words_, other.words_, words_.begin(),
                          [](Word own, Word cleared) { return own & ~cleared; });
   return *this;
-}
-
-void check_image_size(std::int64_t height, std::int64_t width) {
-  constexpr std::int64_t longest_side = 1 << 24;
-  if (std::min(height, width) < 0 || std::max(height, width) > longest_side ||
-      height * width > INT32_MAX) {
-    throw std::invalid_argument(
-        "an image of shape (" + std::to_string(height) + ", " + std::to_string(width) +
-        ") is outside the limits: " + "fewer than 2**31 pixels, and 0 to 2**24 along a side");
-  }
 }
 
 Bitmap pack(GreyView image, std::uint8_t low, std::uint8_t high) {

@@ -62,10 +62,6 @@ inline Word bits_at(const Word* words, std::ptrdiff_t position) {
   return bits >> (position & 7);
 }
 
-// Throws std::invalid_argument for an image that the kernels cannot index: one with 2^31 pixels
-// or more, or with a side over 2^24.
-void check_image_size(std::int64_t height, std::int64_t width);
-
 // Ink where a pixel lies in [low, high]: by default, wherever it is not zero.
 Bitmap pack(GreyView image, std::uint8_t low = 1, std::uint8_t high = 255);
 

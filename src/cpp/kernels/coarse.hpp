@@ -14,8 +14,6 @@
 
 namespace hwfast {
 
-// One sample or prototype a row, all finite; at most 2^24 columns.
-using Table = ImageView<const float>;
 using simd::CoarsePair;
 constexpr int block_rows = simd::Nearest::block_rows;
 using Block = std::array<const CoarsePair*, block_rows>;

@@ -30,7 +30,7 @@ constexpr auto turns = [] {
   return table;
 }();
 
-// Follows borders, and remembers the upright edges that they have passed. A pixel is known by
+// Follows contours, and remembers the upright edges that they have passed. A pixel is known by
 // its bit's distance from the first pixel, and its west edge has the same bit in `passed`.
 class Tracer {
  public:

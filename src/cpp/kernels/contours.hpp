@@ -1,6 +1,6 @@
-// The borders of 8-connected ink as chain codes, in the raster order of their starts.
+// The contours of 8-connected ink as chain codes, in the raster order of their starts.
 //
-// A border runs over ink pixels with the ink on its left: counter-clockwise round a component,
+// A contour runs over ink pixels with the ink on its left: counter-clockwise round a component,
 // clockwise round a hole. Its last code leads back to its start; a lone pixel has no codes.
 #pragma once
 
@@ -19,7 +19,7 @@ constexpr std::array<Point, 8> chain_steps{
 struct Contours {
   std::vector<Point> starts;
   std::vector<std::uint8_t> is_hole;
-  // Border i has the codes from offsets[i] up to offsets[i + 1].
+  // Contour i has the codes from offsets[i] up to offsets[i + 1].
   std::vector<std::int64_t> offsets{0};
   std::vector<std::uint8_t> codes;
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <stdexcept>
 
+#include "kernels/arguments.hpp"
 #include "simd/facet.hpp"
 #include "simd/level.hpp"
 
@@ -48,7 +48,7 @@ bool is_straight(const Bitmap& ink, int row, int column) {
 
 Bitmap facet_corners(const Bitmap& ink, double threshold) {
   if (!std::isfinite(threshold) || threshold < 0) {
-    throw std::invalid_argument("threshold must be a finite number, 0 or more");
+    refuse("threshold", "be finite and not negative", text_of(threshold));
   }
   // No edge turns this fast, and a float can hold it.
   constexpr double beyond_any_turn = 1000;

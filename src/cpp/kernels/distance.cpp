@@ -1,15 +1,22 @@
 #include "kernels/distance.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
-#include <stdexcept>
 
+#include "kernels/arguments.hpp"
 #include "simd/distance.hpp"
 #include "simd/level.hpp"
 
 namespace hwfast {
 namespace {
+
+constexpr std::array<std::string_view, 3> metric_names{"euclidean", "chessboard", "cityblock"};
+
+[[noreturn]] void refuse_metric(std::string_view given) {
+  refuse("metric", "be chessboard or cityblock, or for a distance transform euclidean", given);
+}
 
 // Owns the memory of a simd::DistanceRoom.
 class Room {
@@ -68,6 +75,17 @@ void envelope_row(const std::int16_t* vertical, int width, float* out) {
 
 }  // namespace
 
+Metric metric_of(int number) {
+  if (number < 0 || number >= std::ssize(metric_names)) refuse_metric(text_of(number));
+  return static_cast<Metric>(number);
+}
+
+Metric metric_of(std::string_view name) {
+  const auto found = std::ranges::find(metric_names, name);
+  if (found == metric_names.end()) refuse_metric(name);
+  return static_cast<Metric>(found - metric_names.begin());
+}
+
 void distance_transform(const Bitmap& ink, Metric metric, ImageView<float> out) {
   if (ink.width() == 0) return;
   Room room(ink);
@@ -81,7 +99,7 @@ void distance_transform(const Bitmap& ink, Metric metric, ImageView<float> out) 
 
 void medial_axis(const Bitmap& ink, Metric metric, ImageView<std::int32_t> out) {
   if (metric == Metric::euclidean) {
-    throw std::invalid_argument("metric: the medial axis takes chessboard or cityblock");
+    refuse("metric", "be chessboard or cityblock for the medial axis", "euclidean");
   }
   if (ink.width() == 0) return;
   Room room(ink);

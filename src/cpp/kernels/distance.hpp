@@ -4,12 +4,17 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "kernels/bitmap.hpp"
 
 namespace hwfast {
 
 enum class Metric { euclidean, chessboard, cityblock };
+
+// By its place in that list, or by its name. Both throw std::invalid_argument if there is none.
+Metric metric_of(int number);
+Metric metric_of(std::string_view name);
 
 // Exact: the float nearest to the true distance.
 void distance_transform(const Bitmap& ink, Metric metric, ImageView<float> out);

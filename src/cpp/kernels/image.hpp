@@ -29,5 +29,7 @@ struct ImageView {
 };
 
 using GreyView = ImageView<const std::uint8_t>;
+// One sample or prototype a row, with no gaps between rows.
+using Table = ImageView<const float>;
 
 }  // namespace hwfast

@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include "kernels/arguments.hpp"
 #include "kernels/kmeans_assignment.hpp"
 #include "simd/level.hpp"
 
@@ -134,21 +135,41 @@ class Clusters {
   std::vector<bool> changed_, rounded_;
 };
 
+void check_arguments(Table samples, int k, std::optional<Table> start, int max_iterations) {
+  if (k < 1) refuse("k", "be at least 1", text_of(k));
+  if (k > samples.height) {
+    refuse("k", "be smaller: there are only " + text_of(samples.height) + " samples");
+  }
+  if (max_iterations < 0) refuse("max_iterations", "be at least 0", text_of(max_iterations));
+  check_finite("samples", samples);
+  if (!start) return;
+  if (start->height != k || start->width != samples.width) {
+    refuse("start", "have the shape " + shape_text(k, samples.width),
+           shape_text(start->height, start->width));
+  }
+  check_finite("the start centres", *start);
+}
+
 }  // namespace
 
-void kmeans(Table samples, std::optional<std::uint64_t> seed, int max_iterations,
-            ImageView<float> centres, std::span<std::int64_t> nearest) {
+std::vector<float> kmeans(Table samples, int k, std::uint64_t seed, std::optional<Table> start,
+                          int max_iterations, std::span<std::int64_t> nearest) {
+  check_arguments(samples, k, start, max_iterations);
+  std::vector<float> numbers(k * samples.stride);
+  const ImageView<float> centres{numbers.data(), k, samples.width, samples.stride};
   const Grid grid(samples);
   CoarseRows rounded(samples.height, grid.pairs());
   for (int i = 0; i < samples.height; ++i) rounded.set(i, grid, samples.row(i));
-  if (seed) {
+  if (start) {
+    std::copy_n(start->pixels, numbers.size(), numbers.begin());
+  } else {
     int centre = 0;
-    for (const int i : spread_out(rounded, samples.height, grid.pairs(), centres.height, *seed)) {
+    for (const int i : spread_out(rounded, samples.height, grid.pairs(), k, seed)) {
       std::copy_n(samples.row(i), samples.width, centres.row(centre++));
     }
   }
   Assignment assignment(samples, rounded, grid, centres);
-  Clusters clusters(samples, centres.height);
+  Clusters clusters(samples, k);
   assignment.update();
   for (int done = 0; done < max_iterations && clusters.follow(assignment.centres()); ++done) {
     clusters.fill_empty(assignment);
@@ -156,6 +177,7 @@ void kmeans(Table samples, std::optional<std::uint64_t> seed, int max_iterations
     assignment.update();
   }
   std::ranges::copy(assignment.centres(), nearest.begin());
+  return numbers;
 }
 
 }  // namespace hwfast

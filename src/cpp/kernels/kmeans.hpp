@@ -8,14 +8,17 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
-#include "kernels/coarse.hpp"
+#include "kernels/image.hpp"
 
 namespace hwfast {
 
-// There are no more centres than samples. With a seed, they start as greedy k-means++ picks them
-// (Arthur and Vassilvitskii, 2007); without one, as they are given.
-void kmeans(Table samples, std::optional<std::uint64_t> seed, int max_iterations,
-            ImageView<float> centres, std::span<std::int64_t> nearest);
+// Returns the k centres, row after row. They begin as the k rows of `start`, or else as greedy
+// k-means++ picks them with the seed (Arthur and Vassilvitskii, 2007). Throws std::invalid_argument
+// unless the tables are finite and equally wide, k is from 1 to the number of samples, and
+// `max_iterations` is not negative.
+std::vector<float> kmeans(Table samples, int k, std::uint64_t seed, std::optional<Table> start,
+                          int max_iterations, std::span<std::int64_t> nearest);
 
 }  // namespace hwfast

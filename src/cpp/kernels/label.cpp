@@ -1,8 +1,14 @@
 #include "kernels/label.hpp"
 
+#include "kernels/arguments.hpp"
 #include "simd/level.hpp"
 
 namespace hwfast {
+
+Connectivity connectivity_of(int neighbours) {
+  if (neighbours != 4 && neighbours != 8) refuse("connectivity", "be 4 or 8", text_of(neighbours));
+  return static_cast<Connectivity>(neighbours);
+}
 
 LabelledRuns label_runs(const Bitmap& ink, Connectivity connectivity) {
   LabelledRuns labelled{find_runs(ink), {}, 0};

@@ -10,6 +10,9 @@ namespace hwfast {
 
 enum class Connectivity { four = 4, eight = 8 };
 
+// Throws std::invalid_argument unless there are 4 or 8.
+Connectivity connectivity_of(int neighbours);
+
 struct LabelledRuns {
   Runs runs;
   // For each run, its component: from 0, in the raster order of their first pixels.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <stdexcept>
 
+#include "kernels/arguments.hpp"
 #include "simd/level.hpp"
 #include "simd/morphology.hpp"
 #include "simd/pack.hpp"
@@ -19,9 +19,7 @@ struct Element {
 
 // Any longer side would give the same result as these limits do.
 Element limited(int height, int width, int most_height, int most_width) {
-  if (height < 1 || width < 1) {
-    throw std::invalid_argument("size: the element's height and width must be at least 1");
-  }
+  if (height < 1 || width < 1) refuse("size", "be at least (1, 1)", shape_text(height, width));
   return {std::min(height, most_height), std::min(width, most_width)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/arguments.hpp"
 #include "simd/level.hpp"
 
 namespace hwfast {
@@ -51,6 +52,7 @@ Match NearestSearch::decide(int row, const float* sample, std::int32_t coarse_le
 
 void nearest_prototypes(Table samples, Table prototypes, std::span<std::int64_t> indices,
                         std::span<double> squared_distances) {
+  check_samples_and_prototypes(samples, prototypes);
   const Grid grid(prototypes);
   NearestSearch(prototypes, grid).each(samples, [&](int i, Match match) {
     indices[i] = match.index;

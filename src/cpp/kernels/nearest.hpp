@@ -60,6 +60,7 @@ class NearestSearch {
   std::vector<std::int32_t> stale_;
 };
 
+// Throws std::invalid_argument unless both are finite and equally wide, and there is a prototype.
 void nearest_prototypes(Table samples, Table prototypes, std::span<std::int64_t> indices,
                         std::span<double> squared_distances);
 

@@ -1,4 +1,4 @@
-// Skeletons, by peeling ink from its borders.
+// Skeletons, by peeling ink from its contours.
 #pragma once
 
 #include "kernels/bitmap.hpp"

@@ -3,25 +3,23 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.bitmap import Bitmap
-
 _Numbers: TypeAlias = NDArray[np.float32]
 _Indices: TypeAlias = NDArray[np.int64]
 
 def nearest_prototypes(
-    samples: _Numbers, prototypes: _Numbers, /
+    samples: object, prototypes: object, /
 ) -> tuple[_Indices, NDArray[np.float64]]: ...
 def lvq_epoch(
-    samples: _Numbers,
-    labels: _Indices,
-    prototypes: _Numbers,
-    prototype_labels: _Indices,
-    first_rate: float,
-    last_rate: float,
+    samples: object,
+    labels: object,
+    prototypes: object,
+    prototype_labels: object,
+    learning_rate: float,
+    final_rate: float,
     /,
-) -> None: ...
+) -> _Numbers: ...
 def kmeans(
-    samples: _Numbers, seed: int | None, max_iterations: int, centres: _Numbers, /
-) -> _Indices: ...
-def binary_correlation(a: Bitmap, b: Bitmap, /) -> _Numbers: ...
-def best_correlation(a: Bitmap, b: Bitmap, /) -> tuple[_Numbers, _Indices]: ...
+    samples: object, k: int, seed: int, start: object, max_iterations: int, /
+) -> tuple[_Numbers, _Indices]: ...
+def binary_correlation(a: object, b: object, /) -> _Numbers: ...
+def best_correlation(a: object, b: object, /) -> tuple[_Numbers, _Indices]: ...

@@ -86,14 +86,14 @@ cdef const int64_t* hwfast_regions_areas(const hwfast_regions* regions) noexcept
 cdef const double* hwfast_regions_centroids(const hwfast_regions* regions) noexcept nogil
 cdef void hwfast_regions_free(hwfast_regions* regions) noexcept nogil
 cdef hwfast_status hwfast_contours(
-    const hwfast_bitmap* ink, hwfast_borders** borders
+    const hwfast_bitmap* ink, hwfast_borders** contours
 ) noexcept nogil
-cdef int32_t hwfast_borders_count(const hwfast_borders* borders) noexcept nogil
-cdef const int32_t* hwfast_borders_starts(const hwfast_borders* borders) noexcept nogil
-cdef const uint8_t* hwfast_borders_is_hole(const hwfast_borders* borders) noexcept nogil
-cdef const int64_t* hwfast_borders_offsets(const hwfast_borders* borders) noexcept nogil
-cdef const uint8_t* hwfast_borders_codes(const hwfast_borders* borders) noexcept nogil
-cdef void hwfast_borders_free(hwfast_borders* borders) noexcept nogil
+cdef int32_t hwfast_borders_count(const hwfast_borders* contours) noexcept nogil
+cdef const int32_t* hwfast_borders_starts(const hwfast_borders* contours) noexcept nogil
+cdef const uint8_t* hwfast_borders_is_hole(const hwfast_borders* contours) noexcept nogil
+cdef const int64_t* hwfast_borders_offsets(const hwfast_borders* contours) noexcept nogil
+cdef const uint8_t* hwfast_borders_codes(const hwfast_borders* contours) noexcept nogil
+cdef void hwfast_borders_free(hwfast_borders* contours) noexcept nogil
 cdef hwfast_status hwfast_nearest_prototypes(
     const float* samples, int32_t sample_count, const float* prototypes, int32_t prototype_count,
     int32_t columns, int64_t* indices, double* squared_distances

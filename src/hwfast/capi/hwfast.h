@@ -1,7 +1,8 @@
 /* hwfast: the image and learning kernels, and the analysis of a handwritten page, for C99.
  *
  * Failure.  A function that returns hwfast_status throws nothing and prints nothing. If it fails,
- *           hwfast_last_error() says why, and a handle that it was to make is NULL.
+ *           hwfast_last_error() says why, a handle that it was to make is NULL, and a bad argument
+ *           has changed no buffer.
  * Handles.  A function whose last parameter is a pointer to a handle makes a new one, which the
  *           caller frees. Handles never change, so threads may share them, and none keeps a pointer
  *           to an argument. Freeing NULL does nothing, and reading from NULL gives 0 or NULL.
@@ -124,15 +125,15 @@ const int64_t* hwfast_regions_areas(const hwfast_regions* regions);
 const double* hwfast_regions_centroids(const hwfast_regions* regions);
 void hwfast_regions_free(hwfast_regions* regions);
 
-/* Outer and hole borders as chain codes: 0 is east, and codes turn counter-clockwise. Border i
+/* Outer and hole contours as chain codes: 0 is east, and codes turn counter-clockwise. Contour i
  * leaves the point starts[i] by the codes from offsets[i] up to offsets[i + 1]. */
-hwfast_status hwfast_contours(const hwfast_bitmap* ink, hwfast_borders** borders);
-int32_t hwfast_borders_count(const hwfast_borders* borders);
-const int32_t* hwfast_borders_starts(const hwfast_borders* borders);
-const uint8_t* hwfast_borders_is_hole(const hwfast_borders* borders);
-const int64_t* hwfast_borders_offsets(const hwfast_borders* borders);
-const uint8_t* hwfast_borders_codes(const hwfast_borders* borders);
-void hwfast_borders_free(hwfast_borders* borders);
+hwfast_status hwfast_contours(const hwfast_bitmap* ink, hwfast_borders** contours);
+int32_t hwfast_borders_count(const hwfast_borders* contours);
+const int32_t* hwfast_borders_starts(const hwfast_borders* contours);
+const uint8_t* hwfast_borders_is_hole(const hwfast_borders* contours);
+const int64_t* hwfast_borders_offsets(const hwfast_borders* contours);
+const uint8_t* hwfast_borders_codes(const hwfast_borders* contours);
+void hwfast_borders_free(hwfast_borders* contours);
 
 /* ---- Learning kernels ----
  *

@@ -2,11 +2,12 @@
 
 Ink is any non-zero value of a 2-D bool or integer image, given as a Bitmap or as anything that
 NumPy can read. Outside the image is paper. Points are (row, column).
+
+The C++ kernels check the values of their arguments, for Python and C alike.
 """
 
 from hwfast._core.bitmap import Bitmap
-from hwfast.kernels.borders import Contour, Contours, contours
-from hwfast.kernels.distance import distance_transform, medial_axis
+from hwfast.kernels.ink import binarize, closing, dilate, erode, opening, otsu_threshold
 from hwfast.kernels.learning import (
     best_correlation,
     binary_correlation,
@@ -14,10 +15,23 @@ from hwfast.kernels.learning import (
     lvq_epoch,
     nearest_prototypes,
 )
-from hwfast.kernels.morphology import closing, dilate, erode, opening
-from hwfast.kernels.regions import Components, components, label, loop_size
-from hwfast.kernels.skeleton import connectivity_number, facet_corners, thin, zhang_suen
-from hwfast.kernels.threshold import binarize, otsu_threshold
+from hwfast.kernels.regions import (
+    Components,
+    Contour,
+    Contours,
+    components,
+    contours,
+    label,
+    loop_size,
+)
+from hwfast.kernels.skeleton import (
+    connectivity_number,
+    distance_transform,
+    facet_corners,
+    medial_axis,
+    thin,
+    zhang_suen,
+)
 
 __all__ = [
     "Bitmap",

@@ -2,7 +2,7 @@
 
 import math
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from hwfast._core import learning as _core
 from hwfast._core.bitmap import Bitmap
 
-_MOST_ROWS = 2**30
-_MOST_COLUMNS = 2**24
+_Stack: TypeAlias = Bitmap | NDArray[Any]
 
 
 def lvq_epoch(
@@ -39,19 +38,8 @@ def lvq_epoch(
         raise TypeError(f"prototypes change in place and must be a float32 array, not {found}")
     if not prototypes.flags.writeable:
         raise ValueError("prototypes change in place and must not be read-only")
-    table, start = _samples_and_prototypes(samples, prototypes)
-    first_rate = check_rate("learning_rate", learning_rate)
-    last_rate = first_rate if final_rate is None else check_rate("final_rate", final_rate)
-    # On a copy, so that prototypes may be a view of the samples, and an error changes nothing.
-    moved = start.copy()
-    _core.lvq_epoch(
-        table,
-        _labels("labels", labels, len(table)),
-        moved,
-        _labels("prototype_labels", prototype_labels, len(moved)),
-        first_rate,
-        last_rate,
-    )
+    last = learning_rate if final_rate is None else final_rate
+    moved = _core.lvq_epoch(samples, labels, prototypes, prototype_labels, learning_rate, last)
     prototypes[...] = moved
 
 
@@ -64,7 +52,7 @@ def nearest_prototypes(
     >>> indices.tolist(), squared_distances.tolist()
     ([0, 1], [1.0, 4.0])
     """
-    return _core.nearest_prototypes(*_samples_and_prototypes(samples, prototypes))
+    return _core.nearest_prototypes(samples, prototypes)
 
 
 def kmeans(
@@ -85,17 +73,7 @@ def kmeans(
     >>> centres[assignment].ravel().tolist()
     [1.0, 1.0, 11.0, 11.0]
     """
-    table = _table("samples", samples)
-    k = check_count("k", k)
-    if k > len(table):
-        raise ValueError(f"k is {k}, but there are only {len(table)} samples")
-    seed = check_count("seed", seed, least=0, most=2**64 - 1)
-    max_iterations = check_count("max_iterations", max_iterations, least=0)
-    shape = (k, table.shape[1])
-    centres = np.empty(shape, np.float32) if start is None else _table("start", start).copy()
-    if centres.shape != shape:
-        raise ValueError(f"start must have the shape {shape}, not {centres.shape}")
-    return centres, _core.kmeans(table, seed if start is None else None, max_iterations, centres)
+    return _core.kmeans(samples, k, seed, start, max_iterations)
 
 
 def binary_correlation(a: ArrayLike | Bitmap, b: ArrayLike | Bitmap) -> NDArray[np.float32]:
@@ -118,13 +96,10 @@ def best_correlation(
     >>> scores.tolist(), indices.tolist()
     ([1.0], [1])
     """
-    first, second = _stacks(a, b)
-    if second.shape[0] == 0:
-        raise ValueError("b has no patches to choose from")
-    return _core.best_correlation(first, second)
+    return _core.best_correlation(*_stacks(a, b))
 
 
-def check_count(name: str, value: object, *, least: int = 1, most: int = _MOST_ROWS) -> int:
+def check_count(name: str, value: object, *, least: int = 1, most: int = 2**30) -> int:
     """Return an option that must be a whole number in a range, or raise an error that names it."""
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
@@ -142,61 +117,18 @@ def check_rate(name: str, value: object) -> float:
     return float(value)
 
 
-def _table(name: str, rows: ArrayLike) -> NDArray[np.float32]:
-    array = np.asarray(rows)
-    if array.dtype.kind not in "biuf":
-        raise TypeError(f"{name} must hold real numbers, not dtype {array.dtype}")
-    if array.ndim != 2 or len(array) > _MOST_ROWS or not 0 < array.shape[1] <= _MOST_COLUMNS:
-        raise ValueError(
-            f"{name} must be 2-D, with up to 2**30 rows and 1 to 2**24 columns, "
-            f"not of shape {array.shape}"
-        )
-    with np.errstate(over="ignore"):
-        table = np.require(array, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
-    if array.dtype.kind == "f" and not np.isfinite(table).all():
-        raise ValueError(f"{name} must not hold NaN, infinity or numbers too large for float32")
-    return table
+def _stacks(a: ArrayLike | Bitmap, b: ArrayLike | Bitmap) -> tuple[_Stack, _Stack]:
+    """Flatten the patches. The kernels see only their sizes, so their shapes are compared here."""
+    first, second = (x if isinstance(x, Bitmap) else np.asarray(x) for x in (a, b))
+    shapes = first.shape[1:], second.shape[1:]
+    if len(shapes[0]) == len(shapes[1]) == 2 and shapes[0] != shapes[1]:
+        raise ValueError(f"a has patches of shape {shapes[0]}, but b of shape {shapes[1]}")
+    return _flattened("a", first), _flattened("b", second)
 
 
-def _samples_and_prototypes(
-    samples: ArrayLike, prototypes: ArrayLike
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    table, choices = _table("samples", samples), _table("prototypes", prototypes)
-    if len(choices) == 0 or choices.shape[1] != table.shape[1]:
-        raise ValueError(
-            f"prototypes must have at least one row and the samples' {table.shape[1]} columns, "
-            f"not the shape {choices.shape}"
-        )
-    return table, choices
-
-
-def _labels(name: str, labels: ArrayLike, count: int) -> NDArray[np.int64]:
-    array = np.asarray(labels)
-    if array.shape != (count,):
-        raise ValueError(f"{name} must have the shape ({count},), not {array.shape}")
-    if count and array.dtype.kind not in "biu":
-        raise TypeError(f"{name} must hold integers, not dtype {array.dtype}")
-    return np.require(array, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
-
-
-def _stacks(a: ArrayLike | Bitmap, b: ArrayLike | Bitmap) -> tuple[Bitmap, Bitmap]:
-    (first, first_shape), (second, second_shape) = _stack("a", a), _stack("b", b)
-    both_unflattened = len(first_shape) == len(second_shape) == 2
-    if first.shape[1] != second.shape[1] or (both_unflattened and first_shape != second_shape):
-        raise ValueError(f"a has patches of shape {first_shape}, but b of shape {second_shape}")
-    return first, second
-
-
-def _stack(name: str, patches: ArrayLike | Bitmap) -> tuple[Bitmap, tuple[int, ...]]:
-    """Pack patches one to a row, and tell what shape they had."""
-    stack: Bitmap | NDArray[Any] = patches if isinstance(patches, Bitmap) else np.asarray(patches)
-    count, shape = stack.shape[:1], stack.shape[1:]
-    if len(shape) not in (1, 2) or math.prod(shape) > _MOST_COLUMNS:
-        raise ValueError(
-            f"{name} must be a stack of patches of up to 2**24 pixels, not of shape {stack.shape}"
-        )
+def _flattened(name: str, stack: _Stack) -> _Stack:
     if isinstance(stack, Bitmap):
-        return stack, shape
-    if stack.dtype.kind not in "biu":
-        raise TypeError(f"{name} must hold bools or integers, not dtype {stack.dtype}")
-    return Bitmap(stack.reshape(*count, math.prod(shape))), shape
+        return stack
+    if stack.ndim not in (2, 3):
+        raise ValueError(f"{name} must be a stack of patches, not of shape {stack.shape}")
+    return stack.reshape(len(stack), math.prod(stack.shape[1:]))

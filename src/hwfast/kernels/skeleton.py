@@ -1,15 +1,13 @@
-"""Skeletons, and the kinds of point on them."""
+"""Skeletons by thinning and by distance, and the kinds of point on them."""
 
-import sys
-from numbers import Real
-from typing import overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core import image_kernels as _core
 from hwfast._core.bitmap import Bitmap
-from hwfast.kernels._arguments import Image, Mask, is_eight
+from hwfast.kernels.ink import Image, Mask
 
 
 @overload
@@ -17,7 +15,7 @@ def zhang_suen(ink: Bitmap) -> Bitmap: ...
 @overload
 def zhang_suen(ink: Image) -> Mask: ...
 def zhang_suen(ink: Image) -> Bitmap | Mask:
-    """The skeleton by the rule of Zhang and Suen (1984), bit for bit, border pixels included.
+    """The skeleton by the rule of Zhang and Suen (1984), bit for bit, the image's border included.
 
     The rule erases a 2x2 block and eats diagonals that are two pixels thick; `thin` does neither.
 
@@ -45,6 +43,35 @@ def thin(ink: Image) -> Bitmap | Mask:
     return _core.thin(ink)
 
 
+def distance_transform(
+    ink: Image, *, metric: Literal["euclidean", "chessboard", "cityblock"] = "euclidean"
+) -> NDArray[np.float32]:
+    """Each pixel's exact distance to the nearest paper, rounded once to float32.
+
+    >>> distance_transform(np.ones((3, 4), bool))
+    array([[1., 1., 1., 1.],
+           [1., 2., 2., 1.],
+           [1., 1., 1., 1.]], dtype=float32)
+    """
+    return _core.distance_transform(ink, metric)
+
+
+def medial_axis(
+    ink: Image, *, metric: Literal["chessboard", "cityblock"] = "chessboard"
+) -> NDArray[np.int32]:
+    """The distance to paper where no neighbour's is greater, and 0 elsewhere.
+
+    Neighbours are eight for chessboard and four for cityblock; ties are all kept. The pixels that
+    lie nearer to some point of the axis than its value are exactly the ink.
+
+    >>> medial_axis(np.ones((3, 4), bool))
+    array([[0, 0, 0, 0],
+           [0, 2, 2, 0],
+           [0, 0, 0, 0]], dtype=int32)
+    """
+    return _core.medial_axis(ink, metric)
+
+
 def connectivity_number(ink: Image, *, connectivity: int = 8) -> NDArray[np.int8]:
     """Yokoi's number: -1 paper, 0 isolated, 1 edge, 2 connecting, 3 branching, 4 crossing.
 
@@ -55,7 +82,7 @@ def connectivity_number(ink: Image, *, connectivity: int = 8) -> NDArray[np.int8
            [-1,  3, -1],
            [-1,  1, -1]], dtype=int8)
     """
-    return _core.connectivity_number(ink, is_eight(connectivity))
+    return _core.connectivity_number(ink, connectivity)
 
 
 @overload
@@ -73,8 +100,4 @@ def facet_corners(ink: Image, *, threshold: float = 0.9) -> Bitmap | Mask:
     >>> np.argwhere(facet_corners(ink)).tolist()
     [[1, 1]]
     """
-    if not isinstance(threshold, (float, Real)):
-        raise TypeError(f"threshold must be a number, not {threshold!r}")
-    if not 0 <= threshold <= sys.float_info.max:
-        raise ValueError(f"threshold must be finite and not negative, not {threshold!r}")
     return _core.facet_corners(ink, threshold)
