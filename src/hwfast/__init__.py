@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hwfast.report import write_report as write_report
     from hwfast.scans import ReadOptions as ReadOptions
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Bitmap": "kernels",
