@@ -37,6 +37,8 @@ TABLE = np.ones((3, 2), np.float32)
         ),
         ("kmeans", (TABLE, 3, 2, 2, 0, 1, None, ROOM), "centres is NULL"),
         ("binary_correlation", (INK, None, ROOM, 9), "b is NULL"),
+        ("binary_correlation", (INK, pack(np.ones((1, 5), bool)), ROOM, 0), "same size"),
+        ("best_correlation", (INK, pack(np.ones((0, 4), bool)), ROOM, ROOM, 0), "no patches"),
         ("page_layout", (None, ROOM), "page is NULL"),
     ],
 )

@@ -75,6 +75,7 @@ hwfast_status hwfast_binary_correlation(const hwfast_bitmap* a, const hwfast_bit
                                         float* scores, size_t capacity) {
   return guarded([&] {
     const Bitmap &first = bitmap_of(a, "a"), &second = bitmap_of(b, "b");
+    check_pairs(first, second);
     binary_correlation(first, second,
                        dense_image("scores", scores, first.height(), second.height(), capacity));
   });
@@ -84,6 +85,7 @@ hwfast_status hwfast_best_correlation(const hwfast_bitmap* a, const hwfast_bitma
                                       int64_t* indices, size_t capacity) {
   return guarded([&] {
     const Bitmap &first = bitmap_of(a, "a"), &second = bitmap_of(b, "b");
+    check_choices(first, second);
     const auto best = buffer("scores", scores, first.height(), capacity);
     best_correlation(first, second, best, buffer("indices", indices, first.height()));
   });

@@ -99,16 +99,21 @@ void correlate(const Bitmap& a, const Bitmap& b, FloorOf floor_of, Take take) {
   }
 }
 
-void check_patch_sizes(const Bitmap& a, const Bitmap& b) {
+}  // namespace
+
+void check_pairs(const Bitmap& a, const Bitmap& b) {
   if (a.width() == b.width()) return;
   refuse("a and b", "have patches of the same size",
          text_of(a.width()) + " and " + text_of(b.width()) + " pixels");
 }
 
-}  // namespace
+void check_choices(const Bitmap& a, const Bitmap& b) {
+  check_pairs(a, b);
+  if (b.height() == 0) throw std::invalid_argument("b has no patches to choose from");
+}
 
 void binary_correlation(const Bitmap& a, const Bitmap& b, ImageView<float> out) {
-  check_patch_sizes(a, b);
+  check_pairs(a, b);
   const auto no_floor = [](int) { return -INFINITY; };
   correlate(a, b, no_floor, [&](int patch, int first, int count, const float* correlations) {
     std::copy_n(correlations, count, out.row(patch) + first);
@@ -117,8 +122,7 @@ void binary_correlation(const Bitmap& a, const Bitmap& b, ImageView<float> out) 
 
 void best_correlation(const Bitmap& a, const Bitmap& b, std::span<float> scores,
                       std::span<std::int64_t> indices) {
-  check_patch_sizes(a, b);
-  if (b.height() == 0) throw std::invalid_argument("b has no patches to choose from");
+  check_choices(a, b);
   std::ranges::fill(scores, -INFINITY);
   const auto so_far = [&](int patch) { return scores[patch]; };
   correlate(a, b, so_far, [&](int patch, int first, int count, const float* correlations) {
