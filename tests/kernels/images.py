@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from hwfast import kernels
+from hwfast import _core, kernels
 
 # Every kernel that takes ink, with each of its options.
 CALLS = [
@@ -40,6 +40,23 @@ def assert_same(actual, expected):
             assert_same(*pair)
     else:
         assert actual == expected
+
+
+def at_each_level(kernel, *arguments, **options):
+    before = _core.simd_level()
+    results = []
+    try:
+        for level in {"baseline", _core.best_simd_level()}:
+            _core.set_simd_level(level)
+            results.append(kernel(*arguments, **options))
+    finally:
+        _core.set_simd_level(before)
+    return results
+
+
+def assert_gives(expected, kernel, *arguments, **options):
+    for result in at_each_level(kernel, *arguments, **options):
+        assert_same(result, expected)
 
 
 def blots(shape, *, seed=0, share=0.5, blur=0):

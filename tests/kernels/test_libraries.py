@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from hwfast import _core, kernels
+from hwfast import kernels
 from hwfast.synthetic import write_page
-from tests.kernels.images import assert_same, blots
+from tests.kernels.images import assert_gives, assert_same, at_each_level, blots
 from tests.reference import images as reference
 
 REAL_PAGES = ["iam/181/e01-055.png", "washington/270.jpg", "csafe/w0001/w0001_s01_pLND_r01.png"]
@@ -29,23 +29,6 @@ def grey(request):
 @pytest.fixture(scope="module")
 def ink(grey):
     return kernels.binarize(grey)
-
-
-def at_each_level(kernel, *arguments, **options):
-    before = _core.simd_level()
-    results = []
-    try:
-        for level in {"baseline", _core.best_simd_level()}:
-            _core.set_simd_level(level)
-            results.append(kernel(*arguments, **options))
-    finally:
-        _core.set_simd_level(before)
-    return results
-
-
-def assert_gives(expected, kernel, *arguments, **options):
-    for result in at_each_level(kernel, *arguments, **options):
-        assert_same(result, expected)
 
 
 def test_threshold(grey):
@@ -119,5 +102,5 @@ def test_connectivity_number(ink):
 
 def test_contours(ink):
     contours, _ = cv2.findContours(ink[:300].view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    expected = sorted(contour[:, 0, ::-1].tolist() for contour in contours)
-    assert sorted(contour.points.tolist() for contour in kernels.contours(ink[:300])) == expected
+    expected = sorted(contour[:, 0, ::-1].tobytes() for contour in contours)
+    assert sorted(contour.points.tobytes() for contour in kernels.contours(ink[:300])) == expected

@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwfast import kernels
-from tests.kernels.images import CALL_NAMES, CALLS, assert_same, blots, inks, picture, run
+from tests.kernels.images import CALL_NAMES, CALLS, assert_gives, blots, inks, picture, run
 from tests.reference import images as reference
 
-pytestmark = pytest.mark.usefixtures("simd_level")
 each_call = pytest.mark.parametrize(("name", "options"), CALLS, ids=CALL_NAMES)
 
 SHAPES = [(0, 0), (0, 5), (5, 0), (1, 1), (1, 70), (70, 1), (2, 2), (9, 64), (3, 128)]
@@ -27,7 +26,7 @@ AWKWARD = [
 
 
 def assert_matches_twin(name, ink, **options):
-    assert_same(run(name, ink, **options), getattr(reference, name)(ink, **options))
+    assert_gives(getattr(reference, name)(ink, **options), run, name, ink, **options)
 
 
 @each_call
@@ -71,13 +70,13 @@ def test_threshold(shape, levels, paper_share):
     grey = random.choice(levels, shape).astype(np.uint8)
     grey[random.random(shape) < paper_share] = levels[0]
     level = reference.otsu_threshold(grey)
-    assert kernels.otsu_threshold(grey) == level
-    assert_same(kernels.binarize(grey), grey <= level)
-    assert_same(np.asarray(kernels.binarize(grey, packed=True)), grey <= level)
+    assert_gives(level, kernels.otsu_threshold, grey)
+    assert_gives(grey <= level, kernels.binarize, grey)
+    assert_gives(grey <= level, lambda: np.asarray(kernels.binarize(grey, packed=True)))
 
 
 @pytest.mark.parametrize("grain", [0.1, 0.6, 3, 12])
 def test_threshold_of_a_page_with_any_grain(grain):
     page = np.where(blots((701, 803), share=0.1), 150, 200)
     grey = np.random.default_rng(1).normal(page, grain).round().clip(0, 255).astype(np.uint8)
-    assert kernels.otsu_threshold(grey) == reference.otsu_threshold(grey)
+    assert_gives(reference.otsu_threshold(grey), kernels.otsu_threshold, grey)
