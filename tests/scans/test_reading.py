@@ -13,7 +13,7 @@ from imagecodecs import png_encode
 from PIL import Image, ImageOps
 
 from hwfast.errors import UnreadableScanError
-from hwfast.scans import ReadOptions, ScanFile, read_scan, read_scans, reading
+from hwfast.scans import ReadOptions, ScanFile, content, read_scan, read_scans
 
 LOSSLESS = [
     *[("png", mode, {}) for mode in ("1", "L", "P", "LA", "RGB", "RGBA")],
@@ -41,10 +41,10 @@ LOSSY = [
 ]
 
 
-@pytest.fixture(params=["read", "mapped"])
+@pytest.fixture(params=["held", "large"])
 def either_way(request, monkeypatch):
-    if request.param == "mapped":
-        monkeypatch.setattr(reading, "_LARGEST_READ", 0)
+    if request.param == "large":
+        monkeypatch.setattr(content, "_LARGEST_HELD", 0)
 
 
 def save(folder, grey, suffix, mode="L", options=None):

@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
-PathName: TypeAlias = str | os.PathLike[str]
+from hwfast.scans.content import PathName as PathName
 
 _SCAN_NAME = re.compile(
     r".*\.(png|jpe?g|jpe|jfif|tiff?|bmp|dib|p[bgpn]m|webp|jp[2fx]|j2[kc]|pdf|hei[cf]|hif|gif|avif)",
@@ -29,19 +28,34 @@ def as_paths(paths: PathName | Iterable[PathName]) -> list[str]:
     return [os.fspath(path) for path in several]
 
 
-def walk(path: str, parents: tuple[str, ...] = ()) -> Iterator[str]:
-    if not os.path.isdir(path):  # noqa: PTH112
-        yield path
-    elif (real := os.path.realpath(path)) not in parents:  # else it is a link back up the tree
-        try:
-            children, folders = _list(path)
-        except OSError:
-            children, folders = [path], set()
-        for child in children:
-            yield from walk(child, (*parents, real)) if child in folders else (child,)
+def walk(path: str) -> Iterator[str]:
+    """The scans at or below a path. A folder that cannot be listed is given as if it were one."""
+    # For each folder on the way down: what it is, its children still to come, and its folders.
+    way: list[tuple[object, Iterator[str], set[str]]] = []
+    way.append((None, iter([path]), {path} if os.path.isdir(path) else set()))  # noqa: PTH112
+    while way:
+        _, children, folders = way[-1]
+        child = next(children, None)
+        if child is None:
+            way.pop()
+        elif child not in folders:
+            yield child
+        else:
+            try:
+                place = _identity(child)
+                if all(place != above for above, _, _ in way):  # else it is a link back up the tree
+                    way.append((place, *_list(child)))
+            except OSError:
+                yield child
 
 
-def _list(folder: str) -> tuple[list[str], set[str]]:
+def _identity(folder: str) -> object:
+    status = os.stat(folder)  # noqa: PTH116
+    # Some network drives number no files.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
+
+
+def _list(folder: str) -> tuple[Iterator[str], set[str]]:
     """A folder's scans and folders in order, and the folders alone. Each path is made only once."""
     scans, folders = [], set()
     with os.scandir(folder) as entries:
@@ -54,7 +68,7 @@ def _list(folder: str) -> tuple[list[str], set[str]]:
                 scans.append(entry.path)
     scans += folders
     scans.sort()
-    return scans, folders
+    return iter(scans), folders
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from hwfast.errors import UnreadableScanError
-from hwfast.scans.tags import Content
+from hwfast.scans.content import Content
 
 _SIGNATURES = {
     "PNG": rb"\x89PNG\r\n\x1a\n",
@@ -21,9 +21,10 @@ _SIGNATURES = {
 
 
 def format_of(content: Content) -> str:
+    start = content[:1024]
     for name, signature in _SIGNATURES.items():
-        if re.match(signature, content, re.DOTALL):
+        if re.match(signature, start, re.DOTALL):
             return name
-    if not content:
+    if not start:
         raise UnreadableScanError("the file is empty")
     raise UnreadableScanError(f"not an image in a known format ({', '.join(_SIGNATURES)})")

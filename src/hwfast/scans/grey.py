@@ -25,7 +25,7 @@ def to_grey(image: object) -> Grey:
     """
     pillow = sys.modules.get("PIL.Image")
     if pillow is not None and isinstance(image, pillow.Image):
-        return _from_pillow(image)
+        return from_pillow(image)
     pixels = np.asarray(image)
     if pixels.dtype.kind not in "buif":
         raise TypeError(f"a page is a path, an image or an array of numbers, not {image!r:.60}")
@@ -85,13 +85,14 @@ def eight_bits(samples: NDArray[Any]) -> Grey:
         np.right_shift(samples, depth - 8, out=grey, casting="unsafe")
         return grey
     white = 1.0 if high < 2 else 2.0**depth - 1  # resampling overshoots 1 a little
-    levels: NDArray[np.float32] = np.subtract(samples, low, dtype=np.float32)
-    levels *= 255 / (max(white, high) - low)
+    with np.errstate(under="ignore"):
+        levels: NDArray[np.float32] = np.subtract(samples, low, dtype=np.float32)
+        levels *= 255 / (max(white, high) - low)
     np.rint(levels, out=levels)
     return levels.astype(np.uint8)
 
 
-def _from_pillow(image: "Image") -> Grey:
+def from_pillow(image: "Image") -> Grey:
     image.load()  # turns a TIFF upright, and drops its tag
     orientation = image.getexif().get(ORIENTATION_TAG)
     if image.mode == "LAB":

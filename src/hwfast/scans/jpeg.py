@@ -5,12 +5,14 @@ import struct
 
 from simplejpeg import decode_jpeg
 
+from hwfast.scans.content import Content
 from hwfast.scans.grey import Grey, upright
 from hwfast.scans.options import ReadOptions
-from hwfast.scans.tags import Content, exif_orientation
+from hwfast.scans.tags import exif_orientation
 
 _MARKER = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])")
 _FRAME_STARTS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_WINDOW = 4096  # the bytes searched for a marker at a time
 _SCAN_START, _EXIF = 0xDA, 0xE1
 _END = b"\xff\xd9"
 _DAMAGE = re.compile(r"premature end|bad (huffman|arithmetic)|instead of RST", re.IGNORECASE)
@@ -25,6 +27,7 @@ def decode(content: Content, read: ReadOptions) -> Grey:
 def decode_stored(content: Content, read: ReadOptions) -> tuple[Grey, int]:
     """The pixels as they are stored, and their EXIF orientation."""
     orientation, scan = _read_header(content, read)
+    content = content[:]
     try:
         return decode_jpeg(content, "GRAY")[..., 0], orientation
     except ValueError as warning:
@@ -37,19 +40,23 @@ def decode_stored(content: Content, read: ReadOptions) -> tuple[Grey, int]:
 
 def _read_header(content: Content, read: ReadOptions) -> tuple[int, int]:
     orientation, offset = 1, 2
-    while marker := _MARKER.search(content, offset):
-        code, start = marker[1][0], marker.end()
-        offset = start + struct.unpack_from(">H", content, start)[0]
+    while offset < len(content):
+        marker = _MARKER.search(content[offset : offset + _WINDOW + 1])
+        if not marker:
+            offset += _WINDOW
+            continue
+        code, start = marker[1][0], offset + marker.end()
+        offset = start + struct.unpack(">H", content[start : start + 2])[0]
         if code == _SCAN_START:
             return orientation, offset
         if code in _FRAME_STARTS:
-            read.check_size(*struct.unpack_from(">HH", content, start + 3))
+            read.check_size(*struct.unpack(">HH", content[start + 3 : start + 7]))
         elif code == _EXIF and content[start + 2 : start + 6] == b"Exif":
             orientation = exif_orientation(content[start + 2 : offset])
     raise EOFError
 
 
-def _is_damaged(warning: str, content: Content, scan: int) -> bool:
+def _is_damaged(warning: str, content: bytes, scan: int) -> bool:
     """Tell damage from the harmless quirks of some cameras and scanners."""
     end = content.find(_END, scan)
     if end < 0 or _DAMAGE.search(warning):

@@ -4,7 +4,6 @@ import math
 import os
 import re
 from contextlib import closing
-from pathlib import Path
 from threading import RLock
 
 import numpy as np
@@ -12,10 +11,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from hwfast.errors import UnreadableScanError
+from hwfast.scans.content import Content, blocks_of
 from hwfast.scans.grey import Grey, flatten
 from hwfast.scans.jpeg import decode_stored
 from hwfast.scans.options import ReadOptions
-from hwfast.scans.tags import Content
 
 # Pixels a point: for drawing a page with no scan on it, and the most for drawing any page.
 _USUAL_SCALE, _LARGEST_SCALE = 300 / 72, 1200 / 72
@@ -32,13 +31,14 @@ os.register_at_fork(
 
 
 class PdfPages:
-    def __init__(self, file: str | None, content: Content, read: ReadOptions) -> None:
+    def __init__(self, content: Content, read: ReadOptions) -> None:
         # PDFium would mend a file that was cut short, by dropping or blanking pages.
         if b"%%EOF" not in content[-65536:].rstrip(b"\0")[-2048:]:
             raise EOFError
-        self._source = content[:] if file is None else Path(file).absolute()
+        self._content = content
         self._read = read
-        self._has_masks = bool(_MASK.search(content))
+        # PDFium applies an image's mask only when it draws the page.
+        self._has_masks = any(map(_MASK.search, blocks_of(content, overlap=32)))
         with _lock:
             self._open()
             self.count = len(self._document)
@@ -58,12 +58,16 @@ class PdfPages:
 
     def _open(self) -> None:
         self._pages_read = 0
-        try:
-            self._document = pdfium.PdfDocument(self._source)
-        except pdfium.PdfiumError as error:
-            if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise UnreadableScanError("the PDF is locked with a password") from None
-            raise
+        if isinstance(self._content, bytes):
+            document = raw.FPDF_LoadMemDocument64(self._content, len(self._content), None)
+        else:  # not as a stream: Ctrl-C inside a callback would be lost, with the bytes asked for
+            document = raw.FPDF_LoadDocument(os.fsencode(self._content.alias()), None)
+        if not document and raw.FPDF_GetLastError() == raw.FPDF_ERR_PASSWORD:
+            raise UnreadableScanError("the PDF is locked with a password")
+        if raw.FPDF_GetPageCount(document) < 1:
+            raw.FPDF_CloseDocument(document)
+            raise ValueError("PDFium finds no page in it")
+        self._document = pdfium.PdfDocument(document)
 
     def _decode(self, page: pdfium.PdfPage) -> Grey:
         marks = [mark for mark in page.get_objects() if not _is_hidden_text(mark)]

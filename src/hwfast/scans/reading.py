@@ -1,25 +1,36 @@
 """Opens a scan and reads its pages. Each decoder is imported when its format first turns up."""
 
-import mmap
 import os
-import stat
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple, Protocol, Self, cast
 
 from hwfast.errors import PageError, UnreadableScanError
 from hwfast.lazy import lazy_property
-from hwfast.scans.content import ScanSource, Stamp, contents_of, stamp_of
-from hwfast.scans.finding import PathName
+from hwfast.scans.content import (
+    Content,
+    LargeFile,
+    PathName,
+    ScanSource,
+    Stamp,
+    contents_of,
+    digest_of,
+    open_content,
+)
 from hwfast.scans.formats import format_of
 from hwfast.scans.grey import Grey, contiguous
 from hwfast.scans.options import Crop, ReadOptions
-from hwfast.scans.tags import Content
 
-_LARGEST_READ = 16 << 20
-"""Larger files are mapped, so that one page or a header costs only its own bytes."""
+# By format: the module, and its class for many pages or its function for one.
+_BOOKS = {"TIFF": ("tiff", "TiffPages"), "PDF": ("pdf", "PdfPages")}
+_PICTURES = {
+    "PNG": ("png", "decode"),
+    "JPEG": ("jpeg", "decode"),
+    "HEIC": ("pillow", "decode_heic"),
+}
 
 
 class Scan(NamedTuple):
@@ -44,21 +55,28 @@ class _Pages(Protocol):
 class _OnePage:
     count = 1
 
-    def __init__(self, decoder: str, content: Content, read: ReadOptions) -> None:
-        self._decode = import_module(f"hwfast.scans.{decoder}").decode
-        self._content = content
-        self._read = read
+    def __init__(self, decode: Callable[[], Grey]) -> None:
+        self._decode = decode
 
     def decode(self, index: int) -> Grey:
-        grey: Grey = self._decode(self._content, self._read)
-        return grey
+        return self._decode()
 
     def close(self) -> None:
         pass
 
 
 class ScanFile:
-    """An open scan, for one thread. Whatever is wrong with it raises UnreadableScanError."""
+    """An open scan, for one thread. Whatever is wrong with it raises UnreadableScanError.
+
+    `source` is a path, a file's contents, or a binary file, which is read from its position.
+    `known` is the `stamp` and `digest` from another opening, and saves hashing a large file again
+    if nothing has touched it since.
+
+    Attributes:
+        file: The path, or None.
+        stamp: Equal for two openings of one unchanged file. None if there is no path.
+        page_count: The pages in the file, whichever of them `read` selects.
+    """
 
     def __init__(
         self,
@@ -69,39 +87,44 @@ class ScanFile:
         contents = contents_of(source)
         self.file = os.fspath(cast(PathName, source)) if contents is None else None
         self.stamp: Stamp | None = None
-        self._known = known
+        self._content: Content = contents or b""
         self._read = read or ReadOptions()
+        self._known = known
         self._format = "file"
-        with self._reporting(1):
-            if self.file is None:
-                self._content: Content = contents or b""
-            else:
-                self._content, self.stamp = _load(self.file)
-            self._format = format_of(self._content)
-            self._pages = self._open()
+        with ExitStack() as opened, self._reporting(1):
+            if self.file is not None:
+                self._content, self.stamp = open_content(self.file)
+            if isinstance(self._content, LargeFile):
+                opened.enter_context(self._content)
+            with self._unchanged():
+                self._format = format_of(self._content)
+                self._pages = _open_pages(self._format, self._content, self._read)
+                opened.callback(self._pages.close)
+            self._opened = opened.pop_all()
         self.page_count = self._pages.count
 
     @lazy_property
     def digest(self) -> str:
         """The SHA-256, in hexadecimal, of the bytes that the pages are decoded from."""
-        import hashlib
-
-        if self._known and self._known[0] == self.stamp and not isinstance(self._content, bytes):
-            return self._known[1]
-        return hashlib.sha256(self._content).hexdigest()
+        with self._reporting(1), self._unchanged():
+            if (
+                self._known
+                and self._known[0] == self.stamp
+                and not isinstance(self._content, bytes)
+            ):
+                return self._known[1]
+            return digest_of(self._content)
 
     def read(self, page: int, crop: Crop | None = None) -> Scan:
         """Read one page, counted from 1. A `crop` takes the place of the one in the options."""
-        with self._reporting(page):
+        with self._reporting(page), self._unchanged():
             if not 1 <= page <= self.page_count:
                 raise UnreadableScanError(f"no such page: the file has {self.page_count}")
-            grey = self._pages.decode(page - 1)
-            if isinstance(self._content, mmap.mmap):
-                self._content.madvise(mmap.MADV_DONTNEED)
-            return cropped(Scan(grey, self.file, page), crop or self._read.crop)
+            scan = Scan(self._pages.decode(page - 1), self.file, page)
+            return cropped(scan, crop or self._read.crop)
 
     def close(self) -> None:
-        self._pages.close()
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -109,17 +132,17 @@ class ScanFile:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _open(self) -> _Pages:
-        if self._format == "TIFF":
-            from hwfast.scans.tiff import TiffPages
-
-            return TiffPages(self._content, self._read)
-        if self._format == "PDF":
-            from hwfast.scans.pdf import PdfPages
-
-            return PdfPages(self.file, self._content, self._read)
-        decoder = self._format.lower() if self._format in ("PNG", "JPEG") else "pillow"
-        return _OnePage(decoder, self._content, self._read)
+    @contextmanager
+    def _unchanged(self) -> Iterator[None]:
+        """Void what was read from a file that has changed, be it a result or a sign of damage."""
+        check = getattr(self._content, "check_unchanged", lambda: None)
+        check()
+        try:
+            yield
+        except Exception:
+            check()
+            raise
+        check()
 
     @contextmanager
     def _reporting(self, page: int) -> Iterator[None]:
@@ -139,6 +162,12 @@ class ScanFile:
             return error.strerror.lower()
         detail = "" if isinstance(error, EOFError | struct.error) else f" ({error})"
         return f"the {self._format} is damaged or cut short{detail}"
+
+
+def _open_pages(name: str, content: Content, read: ReadOptions) -> _Pages:
+    module, entry = (_BOOKS | _PICTURES).get(name, ("pillow", "decode"))
+    decoder = partial(getattr(import_module(f"hwfast.scans.{module}"), entry), content, read)
+    return decoder() if name in _BOOKS else _OnePage(decoder)
 
 
 def read_scan(path: ScanSource, page: int = 1, read: ReadOptions | None = None) -> Scan:
@@ -166,15 +195,3 @@ def cropped(scan: Scan, crop: Crop | None) -> Scan:
     origin = scan.origin[0] + top, scan.origin[1] + left
     grey = contiguous(scan.grey[top:bottom, left:right])
     return Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width))
-
-
-def _load(file: str) -> tuple[Content, Stamp]:
-    status = os.stat(file)  # noqa: PTH116
-    if stat.S_ISDIR(status.st_mode):
-        os.scandir(file).close()  # raises if a search had to leave this folder out
-    if not stat.S_ISREG(status.st_mode):
-        raise UnreadableScanError("not a regular file")
-    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
-        if status.st_size <= _LARGEST_READ:
-            return stream.readall(), stamp_of(status)
-        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY), stamp_of(status)

@@ -1,27 +1,34 @@
 """TIFF, through the libtiff in imagecodecs: three times as fast as Pillow on Group 4."""
 
-import logging
 import re
-import struct
 from contextvars import ContextVar
-from typing import Any
+from operator import add
+from typing import Any, cast
 
 import numpy as np
-from imagecodecs import tiff_decode
+from imagecodecs import _tiff, tiff_decode
+from imagecodecs._tiff import _log_warning
 from numpy.typing import NDArray
 
 from hwfast._core.scans import luma
+from hwfast.scans.content import Content
 from hwfast.scans.grey import ORIENTATION_TAG, Grey, eight_bits, flatten, upright
 from hwfast.scans.options import ReadOptions
-from hwfast.scans.tags import Content, Directory, directories
+from hwfast.scans.tags import Directory, directories
 
 _SUBFILE_TYPE, _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC = 254, 256, 257, 258, 259, 262
 _STRIP_OFFSETS, _STRIP_SIZES, _X_RESOLUTION, _Y_RESOLUTION = 273, 279, 282, 283
-_PLANAR, _COLOUR_MAP, _TILE_WIDTH, _TILE_LENGTH = 284, 320, 322, 323
+_SAMPLES, _PLANAR, _COLOUR_MAP, _TILE_WIDTH, _TILE_LENGTH = 277, 284, 320, 322, 323
 _TILE_OFFSETS, _TILE_SIZES, _EXTRA_SAMPLES, _JPEG_TABLES = 324, 325, 338, 347
+# The tags that bear on the stored samples. Given the orientation, libtiff would apply half of it.
+_DECODING_TAGS = {
+    *(256, 257, 258, 259, 262, 266, 277, 278, 279, 280, 281, 284, 292, 293, 317, 318, 320, 322),
+    *(323, 325, 332, 338, 339, 340, 341, 347, 512, 514, 515, 529, 530, 531, 532, 50674),
+    *range(32995, 32999),
+}
 
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
-_FAX, _OLD_JPEG, _JPEG = (2, 3, 4), 6, 7
+_UNCOMPRESSED, _FAX, _OLD_JPEG, _JPEG = 1, (2, 3, 4), 6, 7
 _THUMBNAIL_OR_MASK = 0b101
 
 # libtiff fills in the rows that it cannot decode, and says so only in a warning.
@@ -29,15 +36,16 @@ _DAMAGE = re.compile(r"premature|length mismatch|bad (huffman )?code|instead of 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
-def _collect_warning(record: logging.LogRecord) -> bool:
-    if (warnings := _warnings.get()) is not None:
-        warnings.append(record.getMessage())
-    return warnings is None
+def _collect_warning(message: str, *args: object, **kwargs: object) -> None:
+    if (warnings := _warnings.get()) is None:
+        _log_warning(message, *args, **kwargs)
+    else:
+        warnings.append(message)
 
 
-_logger = logging.getLogger("imagecodecs")
-_logger.addFilter(_collect_warning)
-_logger.setLevel(min(_logger.getEffectiveLevel(), logging.WARNING))
+# imagecodecs gives warnings only to `logging`, which any program may turn off. Ours are taken just
+# before that; those of other callers go on as ever.
+_tiff._log_warning = _collect_warning
 
 
 class TiffPages:
@@ -49,65 +57,53 @@ class TiffPages:
             for directory in directories(content):
                 if not directory.value(_SUBFILE_TYPE) & _THUMBNAIL_OR_MASK:
                     self._offsets.append(directory.offset)
-        except (struct.error, OverflowError):
+        except EOFError:
             self._offsets.append(len(content))  # one page that fails stands for all that are lost
         self._offsets = self._offsets or [Directory(content).offset]
         self.count = len(self._offsets)
-        # Decoding writes to the header; a mapped file is a private copy already.
-        self._writable = bytearray(content) if isinstance(content, bytes) else content
 
     def decode(self, index: int) -> Grey:
         tags = Directory(self._content, self._offsets[index])
         self._read.check_size(tags.value(_HEIGHT), tags.value(_WIDTH))
         self._read.check_size(tags.value(_TILE_LENGTH), tags.value(_TILE_WIDTH))
-        starts = tags.values(_STRIP_OFFSETS) or tags.values(_TILE_OFFSETS)
-        sizes = tags.values(_STRIP_SIZES) or tags.values(_TILE_SIZES)
-        parts = [slice(start, start + size) for start, size in zip(starts, sizes, strict=False)]
+        parts = [slice(start, start + size) for start, size in zip(*_parts(tags), strict=False)]
         if any(part.stop > len(self._content) for part in parts):
             raise EOFError
         photometric, compression = tags.value(_PHOTOMETRIC), tags.value(_COMPRESSION)
-        orientation = tags.value(ORIENTATION_TAG, 1)
         in_plain_strips = not tags.value(_TILE_WIDTH) and tags.value(_PLANAR, 1) == 1
         if compression == _JPEG and in_plain_strips and photometric in (_BLACK_IS_ZERO, _YCBCR):
             grey = self._decode_jpeg_strips(tags, parts)
         elif photometric == _CMYK and compression not in (_OLD_JPEG, _JPEG):
-            grey = self._decode_inks(tags)
+            # Asked for as plain samples, because libtiff's own conversion passes over damage.
+            inks = self._decode_samples(tags, {_PHOTOMETRIC: _RGB})
+            # The black plate dims the other three as transparency over black would.
+            grey = luma(eight_bits(~inks[..., :4]), 0)
         elif photometric > _PALETTE or compression in (_OLD_JPEG, _JPEG):
-            # libtiff's colour conversion mirrors the page but never turns it; undo that.
-            mirroring = orientation - 4 if orientation > 4 else orientation
-            grey = upright(flatten(self._decode_samples(tags, as_rgb=True)), mirroring)
+            grey = flatten(self._decode_samples(tags, {}, as_rgb=True))
         else:
-            grey = _interpret(self._decode_samples(tags, as_rgb=False), tags)
+            grey = _interpret(self._decode_samples(tags, {}), tags)
         if compression in _FAX and _has_tall_pixels(tags):
             grey = np.repeat(grey, 2, axis=0)
-        return upright(grey, orientation)
+        return upright(grey, tags.value(ORIENTATION_TAG, 1))
 
     def close(self) -> None:
         pass
 
-    def _decode_samples(self, tags: Directory, *, as_rgb: bool) -> NDArray[Any]:
-        # With the page put first, libtiff need not walk past all those before it.
-        tags.pointer.pack_into(self._writable, tags.pointer.size, tags.offset)
+    def _decode_samples(
+        self, tags: Directory, changes: dict[int, int], *, as_rgb: bool = False
+    ) -> NDArray[Any]:
+        # libtiff wants a whole file in memory, so it gets one that holds only this page.
+        file = tags.extract(_DECODING_TAGS, min(_end_of_data(tags), len(self._content)), changes)
         warnings: list[str] = []
         token = _warnings.set(warnings)
         try:
-            samples = tiff_decode(self._writable, asrgb=as_rgb, verbose=1)
+            samples = tiff_decode(cast(bytes, file), asrgb=as_rgb, verbose=1)
         finally:
             _warnings.reset(token)
             if damage := next(filter(_DAMAGE.search, warnings), None):
                 raise ValueError(damage)
         in_planes = samples.ndim == 3 and tags.value(_PLANAR, 1) == 2 and not as_rgb
         return np.moveaxis(samples, 0, -1) if in_planes else samples
-
-    def _decode_inks(self, tags: Directory) -> Grey:
-        """Ask for CMYK as plain samples, because libtiff's own conversion passes over damage."""
-        tags.overwrite(self._writable, _PHOTOMETRIC, _RGB)
-        try:
-            inks = self._decode_samples(tags, as_rgb=False)
-        finally:
-            tags.overwrite(self._writable, _PHOTOMETRIC, _CMYK)
-        # The black plate dims the other three as transparency over black would.
-        return luma(eight_bits(~inks[..., :4]), 0)
 
     def _decode_jpeg_strips(self, tags: Directory, strips: list[slice]) -> Grey:
         """Decode luma alone, where libtiff would go through RGBA."""
@@ -123,6 +119,24 @@ class TiffPages:
         if len(rest):
             raise EOFError
         return grey
+
+
+def _parts(tags: Directory) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The starts and sizes of the strips or tiles."""
+    starts = tags.values(_STRIP_OFFSETS) or tags.values(_TILE_OFFSETS)
+    return starts, tags.values(_STRIP_SIZES) or tags.values(_TILE_SIZES)
+
+
+def _end_of_data(tags: Directory) -> int:
+    """Where the page's data ends, or some way beyond where libtiff would not trust the sizes."""
+    starts, sizes = _parts(tags)
+    compression = tags.value(_COMPRESSION, _UNCOMPRESSED)
+    row_bits = tags.value(_WIDTH) * tags.value(_SAMPLES, 1) * tags.value(_BITS, 1)
+    raw_size = tags.value(_HEIGHT) * ((row_bits + 7) // 8)
+    is_short = compression == _UNCOMPRESSED and sum(sizes) < raw_size
+    if is_short or not all(sizes or [0]) or compression == _OLD_JPEG:
+        return max((*starts, tags.offset)) + 2 * raw_size + (1 << 16)
+    return max(map(add, starts, sizes), default=0)
 
 
 def _interpret(samples: NDArray[Any], tags: Directory) -> Grey:
