@@ -1,19 +1,23 @@
+import logging
 import os
 import struct
 import subprocess
 import sys
 import tracemalloc
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from imagecodecs import png_encode
-from PIL import Image, ImageOps
+from imagecodecs import png_encode, tiff_decode
+from PIL import Image, ImageFile, ImageOps
 
 from hwfast.errors import UnreadableScanError
-from hwfast.scans import ReadOptions, ScanFile, content, read_scan, read_scans
+from hwfast.scans import Crop, ReadOptions, ScanFile, read_scan, read_scans
 
 LOSSLESS = [
     *[("png", mode, {}) for mode in ("1", "L", "P", "LA", "RGB", "RGBA")],
@@ -41,10 +45,30 @@ LOSSY = [
 ]
 
 
-@pytest.fixture(params=["held", "large"])
-def either_way(request, monkeypatch):
-    if request.param == "large":
-        monkeypatch.setattr(content, "_LARGEST_HELD", 0)
+@pytest.fixture(params=["plain", "lenient", "strict"])
+def any_host(request, monkeypatch):
+    """A function that gives the process the settings of a program that calls us."""
+
+    def set_up():
+        if request.param == "lenient":
+            monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+            logging.disable()
+        elif request.param == "strict":
+            monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+            warnings.simplefilter("error")
+            np.seterr(all="raise")
+
+    with warnings.catch_warnings(), np.errstate():
+        yield set_up
+    logging.disable(logging.NOTSET)
+
+
+def punch_hole(path):
+    data = bytearray(path.read_bytes())
+    fifth = len(data) // 5
+    data[2 * fifth : 3 * fifth] = bytes(fifth)
+    path.write_bytes(data)
+    return path
 
 
 def save(folder, grey, suffix, mode="L", options=None):
@@ -58,23 +82,27 @@ def assert_close(path, expected):
 
 
 @pytest.mark.parametrize("form", LOSSLESS, ids=str)
-def test_lossless_forms_give_the_same_pixels(tmp_path, grey, form, either_way):
+def test_lossless_forms_give_the_same_pixels(tmp_path, grey, form, either_way, any_host):
     misnamed = save(tmp_path, grey, *form).rename(tmp_path / "Müller 第2页.jpg")
+    any_host()
     scan = read_scan(misnamed)
     assert scan.grey.flags.c_contiguous
     np.testing.assert_array_equal(scan.grey, grey)
 
 
 @pytest.mark.parametrize("form", LOSSY, ids=str)
-def test_lossy_forms_come_close(tmp_path, grey, form, either_way):
-    assert_close(save(tmp_path, grey, *form), grey)
+def test_lossy_forms_come_close(tmp_path, grey, form, either_way, any_host):
+    path = save(tmp_path, grey, *form)
+    any_host()
+    assert_close(path, grey)
 
 
 @pytest.mark.parametrize("form", LOSSLESS + LOSSY, ids=str)
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-def test_a_file_cut_short_is_refused(tmp_path, grey, form, share):
+def test_a_file_cut_short_is_refused(tmp_path, grey, form, share, any_host):
     path = save(tmp_path, grey, *form)
     os.truncate(path, int(share * path.stat().st_size))
+    any_host()
     with pytest.raises(UnreadableScanError, match=r"page\..*damaged or cut short"):
         read_scan(path)
 
@@ -92,15 +120,70 @@ def test_a_file_cut_short_is_refused(tmp_path, grey, form, share):
     ],
     ids=str,
 )
-def test_a_file_with_a_hole_is_refused_quietly(tmp_path, grey, form, capfd, caplog):
-    path = save(tmp_path, grey, *form)
-    data = bytearray(path.read_bytes())
-    fifth = len(data) // 5
-    data[2 * fifth : 3 * fifth] = bytes(fifth)
-    path.write_bytes(data)
+def test_a_file_with_a_hole_is_refused_quietly(tmp_path, grey, form, capfd, caplog, any_host):
+    path = punch_hole(save(tmp_path, grey, *form))
+    any_host()
     with pytest.raises(UnreadableScanError, match="damaged"):
         read_scan(path)
     assert capfd.readouterr().err == caplog.text == ""
+
+
+def test_threads_each_hear_of_their_own_damage(tmp_path, grey):
+    path = save(tmp_path, grey, "tif", "1", {"compression": "group4"})
+    files = [path.read_bytes(), punch_hole(path).read_bytes()] * 100
+    with ThreadPoolExecutor(4) as pool:
+        reads = [pool.submit(read_scan, file) for file in files]
+    assert [read.exception() is None for read in reads] == [True, False] * 100
+
+
+def test_other_users_of_libtiff_still_get_its_warnings(tmp_path, grey, caplog):
+    path = punch_hole(save(tmp_path, grey, "tif", "1", {"compression": "group4"}))
+    with pytest.raises(UnreadableScanError):
+        read_scan(path)
+    with suppress(RuntimeError):
+        tiff_decode(path.read_bytes(), verbose=1)
+    assert {record.name for record in caplog.records} == {"imagecodecs"}
+
+
+HOST = """
+import logging.config, sys, warnings
+from PIL import Image, ImageFile
+import hwfast.scans
+from hwfast.errors import UnreadableScanError
+
+logger = logging.getLogger("imagecodecs")
+logging.config.dictConfig({"version": 1, "root": {"level": "ERROR"}})
+ImageFile.LOAD_TRUNCATED_IMAGES, Image.MAX_IMAGE_PIXELS = True, 10
+filters = list(warnings.filters)
+for file in sys.argv[1:]:
+    try:
+        hwfast.scans.read_scan(file)
+        sys.exit(f"{file} was read")
+    except UnreadableScanError:
+        pass
+assert (logger.level, logger.filters, logger.handlers, logger.disabled) == (0, [], [], True)
+assert (ImageFile.LOAD_TRUNCATED_IMAGES, Image.MAX_IMAGE_PIXELS) == (True, 10)
+assert (warnings.filters, Image.warnings) == (filters, warnings)
+"""
+
+
+def test_settings_made_before_the_first_scan_are_neither_obeyed_nor_changed(tmp_path, grey):
+    fax = punch_hole(save(tmp_path, grey, "tif", "1", {"compression": "group4"}))
+    os.truncate(bitmap := save(tmp_path, grey, "bmp"), grey.size // 2)
+    subprocess.run([sys.executable, "-c", HOST, fax, bitmap], check=True)
+
+
+@pytest.mark.parametrize("form", [("png", "P"), ("webp", "L")])
+def test_exif_that_pillow_warns_of_is_harmless(tmp_path, grey, form, any_host):
+    path = save(tmp_path, grey, *form, {"exif": b"Exif\0\0II*\0\x08\0\0\0\x09\0"})
+    any_host()
+    assert_close(path, grey)
+
+
+def test_tiny_floats_are_black(tmp_path, grey, any_host):
+    tifffile.imwrite(tmp_path / "page.tif", np.where(grey, 1, 1e-300))
+    any_host()
+    np.testing.assert_array_equal(read_scan(tmp_path / "page.tif").grey, grey)
 
 
 @pytest.mark.parametrize(
@@ -109,13 +192,15 @@ def test_a_file_with_a_hole_is_refused_quietly(tmp_path, grey, form, capfd, capl
         lambda data: data + b"a phone's trailer",
         lambda data: data[:-2] + bytes(500) + data[-2:],
         lambda data: data.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1),
+        lambda data: data.replace(b"\xff\xc0", bytes(4095) + b"\xff\xc0", 1),
         lambda data: data.replace(b"JFIF\0\1", b"JFIF\0\2"),
     ],
 )
-def test_harmless_quirks_of_jpeg_change_nothing(tmp_path, grey, quirk):
+def test_harmless_quirks_of_jpeg_change_nothing(tmp_path, grey, quirk, any_host):
     path = save(tmp_path, grey, "jpg", "RGB")
     expected = read_scan(path).grey
     path.write_bytes(quirk(path.read_bytes()))
+    any_host()
     np.testing.assert_array_equal(read_scan(path).grey, expected)
 
 
@@ -142,12 +227,14 @@ def test_a_transparent_colour_is_paper(tmp_path, grey):
         (lambda grey: grey * np.uint16(257), {"byteorder": ">"}),
         (lambda grey: ~grey * np.uint16(257), {"photometric": "miniswhite"}),
         (lambda grey: grey // 17, {"bitspersample": 4}),
+        (lambda grey: grey, {"bigtiff": True, "byteorder": ">", "rowsperstrip": 9}),
+        (lambda grey: grey, {"compression": "lzw", "predictor": True}),
         (lambda grey: grey, {"tile": (64, 64), "compression": "zlib"}),
         (lambda grey: np.stack([grey] * 3), {"photometric": "rgb", "planarconfig": "separate"}),
         (lambda grey: np.dstack([grey, grey, grey, 0 * grey]), {"extrasamples": [0]}),
     ],
 )
-def test_rarer_tiff_layouts(tmp_path, grey, store, options):
+def test_rarer_tiff_layouts(tmp_path, grey, store, options, either_way):
     tifffile.imwrite(tmp_path / "page.tif", store(grey), **options)
     np.testing.assert_array_equal(read_scan(tmp_path / "page.tif").grey, grey)
 
@@ -158,6 +245,30 @@ def test_sixteen_bit_png(tmp_path, grey, channels):
     samples = np.dstack([*colour, grey | 255][:channels]) * np.uint16(257)
     (tmp_path / "page.png").write_bytes(png_encode(samples))
     np.testing.assert_array_equal(read_scan(tmp_path / "page.png").grey, grey)
+
+
+def write_tiff(path, grey, data, tags):
+    """A TIFF of grey with its data at byte 500, and with tags that no library would write."""
+    height, width = grey.shape
+    tags = {256: width, 257: height, 258: 8, 259: 1, 262: 1, 273: 500, 277: 1, 278: height} | tags
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, tags[tag]) for tag in sorted(tags))
+    head = b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries
+    path.write_bytes(head.ljust(500, b"\0") + data)
+    return path
+
+
+@pytest.mark.parametrize("tags", [{}, {279: 0}, {279: 100}, {259: 8}, {259: 8, 279: 0}], ids=str)
+def test_a_tiff_with_no_true_size_for_its_strip(tmp_path, grey, tags, either_way):
+    data = zlib.compress(grey) if 259 in tags else grey.tobytes()
+    path = write_tiff(tmp_path / "page.tif", grey, data, tags)
+    np.testing.assert_array_equal(read_scan(path).grey, grey)
+
+
+def test_old_jpeg_in_tiff_with_its_tables_apart(tmp_path, grey, either_way):
+    jpeg = save(tmp_path, grey, "jpg").read_bytes()
+    scan = jpeg.index(b"\xff\xda") + 10
+    tags = {259: 6, 273: 500 + scan, 279: len(jpeg) - scan, 513: 500, 514: scan}
+    assert_close(write_tiff(tmp_path / "page.tif", grey, jpeg, tags), grey)
 
 
 def test_a_standard_fax_gets_square_pixels(tmp_path, grey):
@@ -189,6 +300,14 @@ def test_a_book_cut_short_keeps_its_whole_pages_and_reports_the_loss(book, grey)
         np.testing.assert_array_equal(scans.read(2).grey, grey[1:])
         with pytest.raises(UnreadableScanError, match=r"page 3: .* cut short"):
             scans.read(scans.page_count)
+
+
+def test_a_damaged_heic_is_refused(tmp_path, grey, any_host):
+    pillow_heif.from_pillow(Image.fromarray(grey)).save(path := tmp_path / "page.heic")
+    os.truncate(path, path.stat().st_size // 2)
+    any_host()
+    with pytest.raises(UnreadableScanError, match="damaged or cut short"):
+        read_scan(path)
 
 
 def test_heic_is_read_or_names_its_extra(tmp_path, grey, monkeypatch):
@@ -250,6 +369,11 @@ def test_crop(tmp_path, grey, crop):
     scan = read_scan(save(tmp_path, grey, "png"), read=ReadOptions(crop))
     assert (scan.origin, scan.whole_shape) == ((51, 0), grey.shape)
     np.testing.assert_array_equal(scan.grey, grey[51:, :306])
+
+
+def test_a_crop_for_one_page_takes_the_place_of_the_option(tmp_path, grey):
+    with ScanFile(save(tmp_path, grey, "png"), ReadOptions("0,0,9,9")) as scans:
+        np.testing.assert_array_equal(scans.read(1, Crop(5, 6, 70, 80)).grey, grey[5:70, 6:80])
 
 
 def test_a_crop_off_the_page_is_reported(tmp_path, grey):

@@ -3,7 +3,7 @@
 from hwfast.scans.content import ScanSource, Stamp, contents_of, file_digest
 from hwfast.scans.finding import find_scans
 from hwfast.scans.grey import to_grey
-from hwfast.scans.labels import LabelledScan, label_scans
+from hwfast.scans.labelling import LabelledScan, label_scans
 from hwfast.scans.options import MAX_PIXELS, Crop, PageSelection, ReadOptions
 from hwfast.scans.reading import Scan, ScanFile, cropped, read_scan, read_scans
 

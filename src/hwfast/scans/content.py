@@ -104,11 +104,14 @@ def open_content(path: str) -> tuple[Content, Stamp]:
         raise UnreadableScanError("not a regular file")
     file = io.FileIO(path)
     status = os.fstat(file.fileno())
-    stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     if status.st_size > _LARGEST_HELD:
-        return LargeFile(file, status), stamp
+        return LargeFile(file, status), stamp_of(status)
     with file:
-        return file.readall(), stamp
+        return file.readall(), stamp_of(status)
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def contents_of(source: object) -> bytes | None:

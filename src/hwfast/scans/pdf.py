@@ -25,9 +25,10 @@ _PAGES_PER_OPENING = 16
 
 # PDFium is not thread-safe, even across documents.
 _lock = RLock()
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class PdfPages:
