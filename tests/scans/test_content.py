@@ -103,9 +103,9 @@ def test_a_large_file_that_changes_in_place_says_so(path, change, large):
 
 @pytest.mark.parametrize("size", [0, 10**7])
 def test_a_change_in_the_middle_of_a_page_is_seen(tmp_path, grey, size, large, monkeypatch):
-    path, pread = write(tmp_path / "scan.tif", grey), os.pread
+    path, preadv = write(tmp_path / "scan.tif", grey), os.preadv
     with ScanFile(path) as scans:
-        monkeypatch.setattr(os, "pread", lambda *args: os.truncate(path, size) or pread(*args))
+        monkeypatch.setattr(os, "preadv", lambda *args: os.truncate(path, size) or preadv(*args))
         with pytest.raises(UnreadableScanError, match="changed while"):
             scans.read(2)
 
@@ -174,7 +174,7 @@ def test_a_huge_file_is_refused_from_its_ends(tmp_path, start, cause):
 NO_POSIX = """
 import os, sys
 import logging, random, threading  # these look for fork as they load
-del os.pread, os.register_at_fork
+del os.preadv, os.register_at_fork
 sys.modules["fcntl"] = sys.modules["mmap"] = None
 exists = os.path.exists
 os.path.exists = lambda path: not str(path).startswith("/dev/") and exists(path)

@@ -229,6 +229,7 @@ def test_a_transparent_colour_is_paper(tmp_path, grey):
         (lambda grey: grey // 17, {"bitspersample": 4}),
         (lambda grey: grey, {"bigtiff": True, "byteorder": ">", "rowsperstrip": 9}),
         (lambda grey: grey, {"compression": "lzw", "predictor": True}),
+        (lambda grey: np.dstack([grey] * 3), {"rowsperstrip": 9}),
         (lambda grey: grey, {"tile": (64, 64), "compression": "zlib"}),
         (lambda grey: np.stack([grey] * 3), {"photometric": "rgb", "planarconfig": "separate"}),
         (lambda grey: np.dstack([grey, grey, grey, 0 * grey]), {"extrasamples": [0]}),
@@ -262,6 +263,13 @@ def test_a_tiff_with_no_true_size_for_its_strip(tmp_path, grey, tags, either_way
     data = zlib.compress(grey) if 259 in tags else grey.tobytes()
     path = write_tiff(tmp_path / "page.tif", grey, data, tags)
     np.testing.assert_array_equal(read_scan(path).grey, grey)
+
+
+@pytest.mark.parametrize("tags", [{278: 0}, {277: 0}, {284: 0}, {257: 300, 278: 300}], ids=str)
+def test_plain_bytes_under_a_faulty_directory_are_refused(tmp_path, grey, tags):
+    path = write_tiff(tmp_path / "page.tif", grey, grey.tobytes(), {279: grey.size} | tags)
+    with pytest.raises(UnreadableScanError, match="damaged"):
+        read_scan(path)
 
 
 def test_old_jpeg_in_tiff_with_its_tables_apart(tmp_path, grey, either_way):

@@ -41,18 +41,13 @@ class LargeFile(io.RawIOBase):
 
     def __getitem__(self, span: slice) -> bytes:
         start, stop, _ = span.indices(len(self))
-        parts = []
-        while start < stop and (part := self._read_at(start, stop - start)):
-            parts.append(part)
-            start += len(part)
-        return b"".join(parts)
+        data = io.BytesIO(bytes(max(stop - start, 0)))  # is filled and given up without a copy
+        data.truncate(self._fill(data.getbuffer(), start))
+        return data.getvalue()
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        view, count = memoryview(buffer).cast("B"), 0
-        while part := self._read_at(self._position, min(len(view) - count, _BLOCK)):
-            view[count : count + len(part)] = part
-            count += len(part)
-            self._position += len(part)
+        count = self._fill(memoryview(buffer).cast("B"), self._position)
+        self._position += count
         return count
 
     def readall(self) -> bytes:
@@ -86,11 +81,17 @@ class LargeFile(io.RawIOBase):
         if is_touched or (now.st_size, now.st_mtime_ns) != (then.st_size, then.st_mtime_ns):
             raise UnreadableScanError(_CHANGED)
 
-    def _read_at(self, offset: int, size: int) -> bytes:
-        if hasattr(os, "pread"):
-            return os.pread(self._file.fileno(), size, offset)
+    def _fill(self, view: memoryview, offset: int) -> int:
+        count = 0
+        while count < len(view) and (more := self._read_at(view[count:], offset + count)):
+            count += more
+        return count
+
+    def _read_at(self, view: memoryview, offset: int) -> int:
+        if hasattr(os, "preadv"):
+            return os.preadv(self._file.fileno(), [view], offset)
         self._file.seek(offset)
-        return self._file.read(size)
+        return self._file.readinto(view)
 
 
 Content: TypeAlias = bytes | LargeFile

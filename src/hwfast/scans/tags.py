@@ -40,12 +40,16 @@ class Directory:
         self.offset = self._number(pointer, pointer.size) if offset is None else offset
         start = self.offset + self._counter.size
         size = self._number(self._counter, self.offset) * self._entry.size
-        self.next = self._number(pointer, start + size)
-        entries = list(self._entry.iter_unpack(self._bytes(start, size)))
+        table = self._bytes(start, size + pointer.size)
+        self.next: int = pointer.unpack_from(table, size)[0]
+        entries = list(self._entry.iter_unpack(table[:size]))
         self._entries = {entry[0]: entry for entry in reversed(entries)}  # as libtiff, the first
 
+    def __contains__(self, tag: int) -> bool:
+        return tag in self._entries
+
     def values(self, tag: int) -> tuple[int, ...]:
-        code = _CODES.get(self._entries[tag][1]) if tag in self._entries else None
+        code = _CODES.get(self._entries[tag][1]) if tag in self else None
         if code is None:
             return ()
         data = self._data(tag)

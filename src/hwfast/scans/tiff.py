@@ -11,7 +11,7 @@ from imagecodecs._tiff import _log_warning
 from numpy.typing import NDArray
 
 from hwfast._core.scans import luma
-from hwfast.scans.content import Content
+from hwfast.scans.content import Content, stream_of
 from hwfast.scans.grey import ORIENTATION_TAG, Grey, eight_bits, flatten, upright
 from hwfast.scans.options import ReadOptions
 from hwfast.scans.tags import Directory, directories
@@ -20,6 +20,7 @@ _SUBFILE_TYPE, _WIDTH, _HEIGHT, _BITS, _COMPRESSION, _PHOTOMETRIC = 254, 256, 25
 _STRIP_OFFSETS, _STRIP_SIZES, _X_RESOLUTION, _Y_RESOLUTION = 273, 279, 282, 283
 _SAMPLES, _PLANAR, _COLOUR_MAP, _TILE_WIDTH, _TILE_LENGTH = 277, 284, 320, 322, 323
 _TILE_OFFSETS, _TILE_SIZES, _EXTRA_SAMPLES, _JPEG_TABLES = 324, 325, 338, 347
+_FILL_ORDER, _ROWS_PER_STRIP = 266, 278
 # The tags that bear on the stored samples. Given the orientation, libtiff would apply half of it.
 _DECODING_TAGS = {
     *(256, 257, 258, 259, 262, 266, 277, 278, 279, 280, 281, 284, 292, 293, 317, 318, 320, 322),
@@ -81,13 +82,41 @@ class TiffPages:
         elif photometric > _PALETTE or compression in (_OLD_JPEG, _JPEG):
             grey = flatten(self._decode_samples(tags, {}, as_rgb=True))
         else:
-            grey = _interpret(self._decode_samples(tags, {}), tags)
+            samples = self._read_plain(tags, parts)
+            grey = _interpret(self._decode_samples(tags, {}) if samples is None else samples, tags)
         if compression in _FAX and _has_tall_pixels(tags):
             grey = np.repeat(grey, 2, axis=0)
         return upright(grey, tags.value(ORIENTATION_TAG, 1))
 
     def close(self) -> None:
         pass
+
+    def _read_plain(self, tags: Directory, strips: list[slice]) -> Grey | None:
+        """The samples, if they are plain bytes in order. Through libtiff they are copied twice."""
+        height, width, count = tags.value(_HEIGHT), tags.value(_WIDTH), tags.value(_SAMPLES, 1)
+        rows, row_size = tags.value(_ROWS_PER_STRIP, height), width * count
+        plain = {
+            **dict.fromkeys((_COMPRESSION, _FILL_ORDER, _PLANAR), (1,)),
+            **{tag: (tags.value(tag),) for tag in (_WIDTH, _HEIGHT, _PHOTOMETRIC, _ROWS_PER_STRIP)},
+            _SAMPLES: (count,),
+            _BITS: (8,) * min(count, 3),
+            _STRIP_SIZES: tuple(strip.stop - strip.start for strip in strips),
+        }
+        if not (
+            all(tags.values(tag) == plain.get(tag) for tag in _DECODING_TAGS if tag in tags)
+            and (tags.value(_BITS), count) in ((8, 1), (8, 3))
+            and min(rows, height, width) > 0
+            and len(strips) == -(-height // rows)
+            and all(
+                strip.start == strips[0].start + top * row_size
+                and strip.stop == strip.start + min(rows, height - top) * row_size
+                for strip, top in zip(strips, range(0, height, rows), strict=True)
+            )
+        ):
+            return None
+        samples = np.empty((height, width, count) if count > 1 else (height, width), np.uint8)
+        stream_of(self._content, strips[0].start).readinto(samples.data)
+        return samples
 
     def _decode_samples(
         self, tags: Directory, changes: dict[int, int], *, as_rgb: bool = False
