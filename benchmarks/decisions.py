@@ -5,15 +5,18 @@ from resampling the writers.
 """
 
 import argparse
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, roc_curve
 
 from benchmarks.labelled import Labelled, add_folder_options, hard_queries, percent, pick
 from hwfast.decisions.groups import group_pages
-from hwfast.gallery.fitted import Reference
+from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE as RATE
+from hwfast.gallery import answers
+from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import DEFAULT_METHOD, make_method
+from hwfast.results import Described
 
 RESAMPLES = 300
 
@@ -25,9 +28,11 @@ class Pages(Labelled):
         pages.method, pages.descriptions = method, pages.describe(method)
         return pages
 
-    def enrol(self, indices):
+    def enrol(self, indices, parts=("ranking", "open_set")):
         names, writers = np.unique(self.writers[indices], return_inverse=True)
-        return names, Reference.fit(self.method, pick(self.descriptions, indices), writers)
+        fitted = FittedGallery(self.method, names.tolist())
+        fitted.fit(parts, pick(self.descriptions, indices), writers)
+        return names, fitted
 
     def choose(self, count, seed):
         return np.random.default_rng(seed).permutation(np.unique(self.writers))[:count]
@@ -47,16 +52,24 @@ def share(cases):
     return interval(lambda weights: 100 * np.average(outcomes, weights=weights), writers)
 
 
-def named(names, reference, descriptions):
-    rankings = reference.rank(descriptions, 1)
-    return np.array([names[one.writers[0]] if one.accepted else "" for one in rankings])
+def as_pages(descriptions, claims=None):
+    claims = repeat(None) if claims is None else claims
+    return [
+        Described(0, None, 1, "", None, *pair) for pair in zip(claims, descriptions, strict=False)
+    ]
+
+
+def named(fitted, descriptions):
+    return np.array(
+        [one.writer or "" for one in answers.identify(fitted, 1, RATE, as_pages(descriptions))]
+    )
 
 
 def first_pages(iam, strangers):
     enrolled = iam.pages_of(np.unique(iam.writers))
-    names, reference = iam.enrol(enrolled)
-    right = np.delete(named(names, reference, iam.descriptions) == iam.writers, enrolled)
-    refused = named(names, reference, strangers.descriptions) == ""
+    _, fitted = iam.enrol(enrolled)
+    right = np.delete(named(fitted, iam.descriptions) == iam.writers, enrolled)
+    refused = named(fitted, strangers.descriptions) == ""
     print(f"iam, first pages: named {percent(right.sum(), len(right))}", end=", ")
     print(f"strangers refused {percent(refused.sum(), len(refused))}")
 
@@ -65,17 +78,19 @@ def open_set(title, pages, queries, count, repeats):
     right, refused, verdicts = [], [], {"true": [], "false": []}
     for seed in range(repeats):
         enrolled = pages.pages_of(pages.choose(count, seed))
-        names, reference = pages.enrol(enrolled)
+        names, fitted = pages.enrol(enrolled)
         asked = np.flatnonzero(~np.isin(queries.names, pages.names[enrolled]))
         descriptions, writers = pick(queries.descriptions, asked), queries.writers[asked]
-        for answer, writer in zip(named(names, reference, descriptions), writers, strict=True):
+        for answer, writer in zip(named(fitted, descriptions), writers, strict=True):
             if writer in names:
                 right.append((writer, answer == writer))
             else:
                 refused.append((writer, answer == ""))
-        claims = np.searchsorted(names, writers) % len(names)  # false for strangers
+        claims = names[np.searchsorted(names, writers) % len(names)]  # false for strangers
         for check, writer in zip(
-            reference.check_claims(descriptions, claims), writers, strict=True
+            answers.check_claims(fitted, 1, RATE, as_pages(descriptions, claims)),
+            writers,
+            strict=True,
         ):
             verdicts["true" if writer in names else "false"].append(check.verdict)
     print(f"{title}, {count} enrolled: named {share(right)}, strangers refused {share(refused)}")
@@ -91,13 +106,14 @@ def verification(title, pages, others, repeats, one_page_each=False):
         chosen = pages.choose(len(set(pages.writers)) // 2, seed // 2)
         inside = np.isin(pages.writers, chosen) ^ bool(seed % 2)  # each half takes its turn
         firsts = pages.pages_of(np.unique(pages.writers[inside]))
-        _, reference = pages.enrol(firsts if one_page_each else np.flatnonzero(inside))
+        _, fitted = pages.enrol(firsts if one_page_each else np.flatnonzero(inside), ["ratios"])
         second = dict(zip(others.names, others.descriptions, strict=True))
         random = np.random.default_rng(seed)
         for a, b in combinations(np.flatnonzero(~inside), 2):
             alike = pages.writers[a] == pages.writers[b]
             if pages.names[b] in second and (alike or random.random() < 0.05):
-                comparison = reference.compare(pages.descriptions[a], second[pages.names[b]])
+                pair = as_pages([pages.descriptions[a], second[pages.names[b]]])
+                comparison = answers.verify(fitted, pair, is_enrolled=False)
                 writers.append(pages.writers[a])
                 same.append(alike)
                 ratios.append(comparison.log10_likelihood_ratio)
@@ -118,12 +134,12 @@ def verification(title, pages, others, repeats, one_page_each=False):
 def grouping(title, pages):
     def rand_index(writers):
         pile = np.flatnonzero(np.isin(pages.writers, writers))
-        groups = group_pages(pages.method, pick(pages.descriptions, pile))
+        groups = group_pages(pages.method.embeddings(pick(pages.descriptions, pile)))
         return adjusted_rand_score(pages.writers[pile], groups)
 
     writers = np.unique(pages.writers)
     if len(writers) == len(pages.files):
-        sizes = np.bincount(group_pages(pages.method, pages.descriptions))
+        sizes = np.bincount(group_pages(pages.method.embeddings(pages.descriptions)))
         print(f"{title}: left alone {percent((sizes == 1).sum(), len(writers))}")
         return
     print(f"{title}: adjusted Rand index {rand_index(writers):.3f}")

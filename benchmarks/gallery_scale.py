@@ -20,13 +20,12 @@ from pathlib import Path
 import numpy as np
 
 from hwfast import Gallery
-from hwfast.batch import Described, describe_pages
-from hwfast.gallery import answers as answering
-from hwfast.gallery.clustering import group_outcomes
-from hwfast.gallery.database import Database
+from hwfast.batch import describe_pages
+from hwfast.gallery import answers
 from hwfast.gallery.enrolling import admit_pages
-from hwfast.gallery.snapshot import Snapshot
+from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import make_method
+from hwfast.results import Described
 from hwfast.synthetic import write_collection
 
 PAGES_A_WRITER = 5
@@ -35,7 +34,7 @@ METHOD = make_method()
 
 
 def crossed_pages(drawn, count):
-    """Give pages and their writers.
+    """Give pages, with their writers.
 
     A writer takes each number of a description from one drawn writer, and each page takes it from
     any of that writer's pages. So pages and hands vary about as much as the drawn ones do.
@@ -48,14 +47,17 @@ def crossed_pages(drawn, count):
         if page % PAGES_A_WRITER == 0:
             parents = chance.integers(DRAWN_WRITERS, size=len(places))
         description = stock[parents, chance.integers(DRAWN_PAGES, size=len(places)), places]
-        yield Described(page, None, 1, f"{page:064x}", description), f"{page // PAGES_A_WRITER}"
+        yield Described(
+            page, None, 1, f"{page:064x}", None, f"{page // PAGES_A_WRITER}", description
+        )
 
 
 def build(path, drawn, pages):
     """Leave a gallery unfitted. It has the drawn writers too, so that queries have an answer."""
-    gallery, database = Gallery(path), Database(path)
+    gallery = Gallery(path)
     added = gallery.enroll(drawn).added
-    assert sum(1 for _ in admit_pages(database, METHOD, crossed_pages(drawn, pages - added), None))
+    crosses = crossed_pages(drawn, pages - added)
+    assert sum(1 for _ in admit_pages(gallery._database, gallery._settings, METHOD, crosses))
     assert sum(gallery.writers().values()) == pages
 
 
@@ -82,14 +84,14 @@ def cold_identify(path, query):
 
 def milliseconds_a_page(path, scans):
     """To read and describe a page, and to match it, in a batch on one core."""
-    answerer = answering.Answerer(database := Database(path), METHOD, Snapshot(database, METHOD))
+    fitted = Gallery(path)._with_writers("ranking", "open_set")
 
     def describe():
         return list(islice(describe_pages([scans], METHOD, jobs=1), 96))
 
     def match():
-        results = answerer.in_blocks(
-            pages, lambda now, block: answering.identify(now, block, 5, 0.02)
+        results = answers.page_by_page(
+            pages, lambda block: answers.identify(fitted, 5, 0.02, block)
         )
         assert sum(len(result.candidates) for result in results) == 5 * len(pages)
 
@@ -106,9 +108,10 @@ def milliseconds_a_page(path, scans):
 
 
 def cluster(drawn, count):
-    pages, writers = zip(*crossed_pages(drawn, count), strict=True)
+    pages = list(crossed_pages(drawn, count))
+    writers = [page.writer for page in pages]
     started = time.perf_counter()
-    groups = [page.group for page in group_outcomes(pages, METHOD)]
+    groups = [page.group for page in answers.cluster(FittedGallery(METHOD), 0.02, pages)]
     seconds, peak = time.perf_counter() - started, peak_megabytes()
 
     from sklearn.metrics import adjusted_rand_score

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
-from hwfast.batch import Described, describe_pages
+from hwfast.batch import describe_pages
+from hwfast.results import Described
 from hwfast.scans import find_scans
 
 CONDITIONS = "one_line two_words thick_pen half_resolution ruled tilted shadowed".split()  # noqa: SIM905

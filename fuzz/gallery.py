@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["hwfast.gallery", "hwfast.answers", "hw
     import hwfast.methods.word_geometry
     import hwfast.methods.word_lvq  # noqa: F401
     from hwfast import Gallery, HwfastError, Page
-    from hwfast.gallery.schema import pack, unpack
+    from hwfast.gallery.arrays import pack, unpack
     from hwfast.synthetic import write_page
 
 # Small models, so that a run is quick. Verifying needs many writers.

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy  # noqa: F401 (loads BLAS)
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -9,7 +13,6 @@ def numpy_threads():
 
 
 def test_the_limit_holds_until_the_last_caller_leaves(monkeypatch):
-    monkeypatch.setattr("hwfast.blas._IS_LIMITED", False)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # too late for BLAS to see
     with threadpool_limits(2):
         with one_blas_thread:
@@ -17,3 +20,17 @@ def test_the_limit_holds_until_the_last_caller_leaves(monkeypatch):
                 pass
             assert numpy_threads() == 1
         assert numpy_threads() == 2
+
+
+def test_the_limit_holds_if_its_variable_is_set_between_numpy_and_hwfast():
+    script = """
+import os, numpy, threadpoolctl
+threadpoolctl.threadpool_limits(2)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+from hwfast.blas import one_blas_thread
+with one_blas_thread:
+    assert [one["num_threads"] for one in threadpoolctl.threadpool_info()] == [1]
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    )

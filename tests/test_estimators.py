@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
-from hwfast import HwfastError, Page, WriterIdentifier
+from hwfast import Gallery, HwfastError, Page, WriterIdentifier
 from hwfast.methods import METHOD_NAMES
 from hwfast.synthetic import write_collection, write_page
 
@@ -75,12 +75,16 @@ def test_two_writers_get_one_number_and_one_writer_a_warning(method, pages):
     assert np.isfinite(one.decision_function(pages[1:3])).all()
 
 
-def test_the_pages_of_a_file_are_pooled_without_the_blank_ones(model, tmp_path):
-    written = [write_page(2, page, lines=4) for page in (5, 6)]
+def test_the_pages_of_a_file_are_pooled_as_a_gallery_pools_them(model, known, tmp_path):
+    written = [write_page(2, 5, lines=4), write_page(2, 6, lines=1), write_page(3, 5, lines=4)]
     first, *rest = (Image.fromarray(grey) for grey in (BLANK, *written))
-    first.save(tmp_path / "letter.tif", save_all=True, append_images=rest)
-    pooled = model.decision_function([tmp_path / "letter.tif"])
-    assert_allclose(pooled, model.decision_function(written).mean(axis=0)[None], atol=1e-5)
+    first.save(letter := tmp_path / "letter.tif", save_all=True, append_images=rest)
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(known[0][::2], known[1][::2])
+        (answer,) = gallery.identify(letter, per="document")
+    assert (answer.blank_pages, answer.odd_pages) == ((1,), (4,))
+    wanted = [one.score for one in sorted(answer.candidates, key=lambda one: one.writer)]
+    assert_allclose(model.decision_function([letter]), [wanted], atol=1e-5)
 
 
 def test_a_sample_with_no_answer_is_named(model, pages, tmp_path):

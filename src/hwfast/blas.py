@@ -2,23 +2,14 @@
 
 The matrices are too small to gain from more, and OpenBLAS's threads wait for each other by
 spinning: beside a pool of workers, or any busy program, a fit can take a hundred times as long.
+BLAS itself is asked, since its environment variable may have been set after it loaded.
 """
 
-import os
 import threading
 from contextlib import ContextDecorator
-from functools import cache
 from typing import Any
 
-# Read once, as BLAS does: setting it later changes nothing.
-_IS_LIMITED = os.environ.get("OPENBLAS_NUM_THREADS") == "1"
-
-
-@cache
-def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+from hwfast.lazy import at_fork, lazy_property
 
 
 class _OneThread(ContextDecorator):
@@ -26,25 +17,33 @@ class _OneThread(ContextDecorator):
 
     def __init__(self) -> None:
         self._callers = 0
-        self._limit: Any = None
+        self._limited: list[tuple[Any, int]] = []
         self._renew_lock()
-        os.register_at_fork(after_in_child=self._renew_lock)
+        at_fork(after_in_child=self._renew_lock)
 
     def _renew_lock(self) -> None:
         self._lock = threading.Lock()
 
+    @lazy_property
+    def _libraries(self) -> list[Any]:
+        from threadpoolctl import ThreadpoolController
+
+        return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
     def __enter__(self) -> None:
         with self._lock:
-            if self._callers == 0 and not _IS_LIMITED:
-                self._limit = _controller().limit(limits=1, user_api="blas")
+            if self._callers == 0:
+                self._limited = [(one, n) for one in self._libraries if (n := one.num_threads) != 1]
+                for library, _ in self._limited:
+                    library.set_num_threads(1)
             self._callers += 1
 
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._callers -= 1
-            if self._callers == 0 and self._limit is not None:
-                self._limit.restore_original_limits()
-                self._limit = None
+            if self._callers == 0:
+                for library, threads in self._limited:
+                    library.set_num_threads(threads)
 
 
 one_blas_thread = _OneThread()

@@ -39,3 +39,12 @@ class GalleryError(HwfastError):
 
 class MissingExtraError(HwfastError):
     """The job needs an optional dependency. The message names the extra that installs it."""
+
+
+def is_from_signal_handler(error: BaseException) -> bool:
+    """Whether the host's own handler raised it, as an alarm does, so that no input is at fault."""
+    import signal
+    from traceback import walk_tb
+
+    handlers = {getattr(signal.getsignal(one), "__code__", None) for one in signal.valid_signals()}
+    return any(frame.f_code in handlers for frame, _ in walk_tb(error.__traceback__))

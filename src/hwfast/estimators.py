@@ -1,36 +1,104 @@
-"""Writer identification as a scikit-learn classifier."""
+"""The scikit-learn estimators over pages: a classifier of writers, and a transformer."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
+from itertools import compress, groupby
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from hwfast.batch import Source, each_source
-from hwfast.batch.estimating import PageEstimator
-from hwfast.methods import make_method
+from hwfast.batch import Describer, Source, describe_pages, each_source
+from hwfast.errors import BlankPageError, PageError
+from hwfast.extraction import make_extractor
+from hwfast.gallery.fitted import PAGES_A_BLOCK, FittedGallery
+from hwfast.lazy import in_blocks
+from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
 from hwfast.methods.base import Description
+from hwfast.page import Page
+from hwfast.results import Described, Failed
+from hwfast.scans import ReadOptions
+from hwfast.synthetic import write_page
 
-_PAGES_A_BLOCK = 64
+_OPTION = "options__"
 
 
-class WriterIdentifier(ClassifierMixin, PageEstimator):  # type: ignore[misc]
+class _PageEstimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self,
+        method: MethodChoice = DEFAULT_METHOD,
+        *,
+        options: Options = None,
+        preset: str | None = None,
+        read: ReadOptions | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.options = options
+        self.preset = preset
+        self.read = read
+        self.n_jobs = n_jobs
+
+    def set_params(self, **params: Any) -> Self:
+        options = {key: params.pop(key) for key in list(params) if key.startswith(_OPTION)}
+        super().set_params(**params)
+        if options:
+            changed = {key.removeprefix(_OPTION): value for key, value in options.items()}
+            self.options = {**(self.options or {}), **changed}
+        return self
+
+    def _make_method(self) -> Method:
+        return make_method(self.method, self.options, preset=self.preset)
+
+    def _describe(self, X: Iterable[Source], method: Describer) -> Iterator[list[Description]]:
+        """Yield the descriptions of each sample's pages: at least one."""
+        samples, drawn, done = each_source(X), 0, 0
+
+        def counting() -> Iterator[Source]:
+            nonlocal drawn
+            for sample in samples:
+                drawn += 1
+                yield sample
+
+        sources = samples if isinstance(samples, Sized) else counting()
+        outcomes = describe_pages(sources, method, jobs=self.n_jobs, read=self.read)
+        for sample, group in groupby(outcomes, lambda outcome: outcome.source):
+            if sample > done:
+                break
+            pages = list(group)
+            descriptions = [page.description for page in pages if isinstance(page, Described)]
+            for error in (page.error for page in pages if isinstance(page, Failed)):
+                if not (descriptions and isinstance(error, BlankPageError)):
+                    raise type(error)(error.cause, error.file or f"sample {sample}", error.page)
+            yield descriptions
+            done += 1
+        if done < (len(samples) if isinstance(samples, Sized) else drawn):
+            raise PageError(f"sample {done} has no page to read")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.three_d_array = True
+        return tags
+
+
+class WriterIdentifier(ClassifierMixin, _PageEstimator):  # type: ignore[misc]
     """Tells which of the writers that it was fitted on wrote each sample.
 
-    A sample is a path, an array, a Pillow image or a Page. The pages of a file are pooled, blank
-    ones aside. Every sample must get an answer, so one that is unreadable or wholly blank raises
-    PageError. It always names somebody: `Gallery` can refuse strangers and go past bad files.
+    A sample is a path, a file's bytes, an array, a Pillow image or a Page. The pages of a file are
+    pooled as `Gallery.identify` pools a document. Every sample must get an answer, so one that is
+    unreadable or wholly blank raises PageError. It always names somebody: `Gallery` can refuse
+    strangers and go past bad files.
 
     Args:
-        method: "contour", "word-lvq", "word-geometry" or "fragments".
+        method: A method's name, or a `hwfast.methods.Method`.
         options: The method's options. `set_params` and grid searches also reach each one as
             `options__NAME`.
+        preset: A named set of options, such as "paper".
         read: The part of each page, and the pages of each file, to read.
-        n_jobs: Pages to describe at once. None means one for each core.
+        n_jobs: Pages to describe at once. None or -1 is one for each core, and -2 one less.
 
     Attributes:
         classes_: The writers, sorted.
@@ -38,17 +106,22 @@ class WriterIdentifier(ClassifierMixin, PageEstimator):  # type: ignore[misc]
     """
 
     def fit(self, X: Iterable[Source], y: ArrayLike) -> Self:
-        method = make_method(self.method, **(self.options or {}))
-        samples = list(each_source(X))
-        classes, writers = _number_writers(y, len(samples))
+        method = self._make_method()
+        classes, writers = _number_writers(y)
+        documents = list(self._describe(X, method))
+        if len(writers) != len(documents) or not documents:
+            raise ValueError(
+                f"y must name a writer for each sample, but has {len(writers)} for {len(documents)}"
+            )
         if len(classes) == 1:
             warnings.warn("fitted on one writer, who will be named for every page", stacklevel=2)
-        documents = list(self._describe(samples, method))
-        self.model_ = method.fit(
+        self._fitted = FittedGallery(method)
+        self._fitted.fit(
+            ["ranking", "document_context"],
             [page for pages in documents for page in pages],
             np.repeat(writers, [len(pages) for pages in documents]),
         )
-        self.method_, self.classes_ = method, classes
+        self.method_, self.model_, self.classes_ = method, self._fitted.parts["ranking"], classes
         return self
 
     def predict(self, X: Iterable[Source]) -> NDArray[Any]:
@@ -65,27 +138,49 @@ class WriterIdentifier(ClassifierMixin, PageEstimator):  # type: ignore[misc]
 
     def _scores(self, X: Iterable[Source]) -> Iterator[NDArray[np.float32]]:
         check_is_fitted(self)
-        block: list[list[Description]] = []
-        for pages in self._describe(list(each_source(X)), self.method_):
-            if sum(map(len, block)) >= _PAGES_A_BLOCK:
-                yield from self._score_block(block)
-                block = []
-            block.append(pages)
-        if block:
-            yield from self._score_block(block)
-
-    def _score_block(self, documents: list[list[Description]]) -> list[NDArray[np.float32]]:
-        scores = self.method_.score(self.model_, [page for pages in documents for page in pages])
-        ends = np.cumsum([len(pages) for pages in documents])
-        return [rows.mean(axis=0) for rows in np.split(scores, ends[:-1])]
+        fitted = self._fitted
+        documents = self._describe(X, self.method_)
+        main_hands = (list(compress(pages, fitted.in_main_hand(pages))) for pages in documents)
+        for block in in_blocks(main_hands, PAGES_A_BLOCK, len):
+            scores = fitted.scores([page for pages in block for page in pages])
+            ends = np.cumsum([len(pages) for pages in block])
+            for pages, rows in zip(block, np.split(scores, ends[:-1]), strict=True):
+                yield (fitted.pooling_weights(pages) @ rows)[0]
 
 
-def _number_writers(y: ArrayLike, samples: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
+class PageDescriptors(TransformerMixin, _PageEstimator):  # type: ignore[misc]
+    """Turns paths, arrays or Pages into one float32 row each. It learns nothing.
+
+    Its parameters are those of `WriterIdentifier`. A file of many pages gets the mean of its
+    written pages' descriptors. Every sample must have its row, so one that is unreadable or wholly
+    blank raises PageError.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._make_method()
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float32]:
+        documents = self._describe(X, make_extractor("pages", self._make_method()))
+        rows = [np.concatenate(pages)["descriptor"].mean(axis=0) for pages in documents]
+        if not rows:
+            raise ValueError("there are no samples to transform")
+        return np.stack(rows)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names `descriptor_0`, `descriptor_1` and so on, as in an extracted CSV file."""
+        method = self._make_method()
+        width = len(method.summarise(method.describe(Page(write_page(1, 1, lines=2)))))
+        return np.array([f"descriptor_{index}" for index in range(width)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+def _number_writers(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.intp]]:
     names = column_or_1d(y, warn=True)
-    if len(names) != samples or not samples:
-        raise ValueError(
-            f"y must name a writer for each sample, but has {len(names)} for {samples}"
-        )
     if any(name is None for name in names):
         raise ValueError("y must name a writer for each sample, but holds None")
     # scikit-learn warns of so many classes for the samples, but one page a writer is usual here.

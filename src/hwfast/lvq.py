@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hwfast.kernels.learning import check_count, nearest_prototypes
+from hwfast.kernels.learning import nearest_prototypes
+from hwfast.options import check_count
 from hwfast.prototypes import train_prototypes
 
 _FLOATS = (np.float64, np.float32)

@@ -1,6 +1,5 @@
 """Output files that appear whole or not at all, and never in place of something precious."""
 
-import fcntl
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from hwfast.scans.formats import format_of
 _DATABASE = b"SQLite format 3\0"
 _DATABASE_COMPANIONS = ("-wal", "-shm", "-journal")
 _LONGEST_STEM = 200
+_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
 
 
 def check_output(path: PathName, inputs: Iterable[PathName] = (), *, picture: bool = False) -> None:
@@ -56,16 +56,16 @@ def whole_file(
             yield stream
         return
     target, partial = Path(os.path.realpath(path)), companion(path, "partial")
-    with claim(partial, path):  # left by a killed run, perhaps with other permissions
+    with _claim(partial, path):  # left by a killed run, perhaps with other permissions
         partial.unlink()
     kept_mode = 0o600 if private else target.stat().st_mode & 0o777 if target.exists() else None
-    file = claim(partial, path, 0o666 if kept_mode is None else 0o600)
+    file = _claim(partial, path, 0o666 if kept_mode is None else 0o600)
     try:
         yield file
         file.flush()
         if kept_mode is not None:
             with suppress(PermissionError):  # FAT has no permissions to set
-                os.fchmod(file.fileno(), kept_mode)
+                partial.chmod(kept_mode)
         os.fsync(file.fileno())
         partial.replace(target)
     except BaseException as error:
@@ -101,10 +101,10 @@ def companion(output: PathName, role: str) -> Path:
     return target.with_name(f".{stem}.hwfast-{role}")
 
 
-def claim(path: Path, output: PathName, mode: int = 0o600) -> BinaryIO:
+def _claim(path: Path, output: PathName, mode: int = 0o600) -> BinaryIO:
     """Open a companion of `output`, and hold it against other runs until it is closed."""
     try:
-        file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, mode), "r+b")
+        file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | _NO_LINKS, mode), "r+b")
     except OSError as error:
         raise HwfastError(f"{os.fspath(output)}: cannot be written: {error.strerror}") from None
     with suppress(FileNotFoundError):  # the run that held it may have just moved it away
@@ -115,11 +115,12 @@ def claim(path: Path, output: PathName, mode: int = 0o600) -> BinaryIO:
 
 
 def _lock(file: BinaryIO) -> bool:
+    from filelock import lock_descriptor  # slow to import, and most runs write no file
+
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError)  # some network file systems have no locks
-    return True
+        return lock_descriptor(file.fileno(), blocking=False)
+    except OSError:  # some network file systems have no locks
+        return True
 
 
 def _first_bytes(path: Path) -> bytes:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast._core.bitmap import Bitmap
 from hwfast._core.layout import count_lines_by_column, find_layout
 from hwfast._core.page import Handwriting
-from hwfast.errors import BlankPageError
+from hwfast.errors import BlankPageError, UnreadableScanError
 from hwfast.lazy import lazy_property
-from hwfast.scans import ReadOptions, Scan, read_scan, read_scans, to_grey
+from hwfast.scans import Crop, ReadOptions, Scan, read_scan, read_scans, to_grey
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -51,6 +52,19 @@ class Page:
             some = self.handwriting.has_ink
             cause = "too little writing to judge" if some else "blank page: no handwriting found"
             raise BlankPageError(cause, self.file, self.number)
+
+    def cropped(self, crop: Crop) -> "Page":
+        """The page with only the writing that lies in a region of its whole scan."""
+        box = np.reshape(crop.box(*self.shape), (2, 2))
+        (top, left), (bottom, right) = np.clip(box - self.origin, 0, self.handwriting.ink.shape)
+        if top == bottom or left == right:
+            raise UnreadableScanError("the crop holds none of the page", self.file, self.number)
+        state = self.__getstate__()
+        state["origin"] = self.origin[0] + int(top), self.origin[1] + int(left)
+        state["bitmaps"] = [Bitmap(np.asarray(b)[top:bottom, left:right]) for b in state["bitmaps"]]
+        part = object.__new__(type(self))
+        part.__setstate__(state)
+        return part
 
     @lazy_property
     def ink(self) -> NDArray[np.bool_]:

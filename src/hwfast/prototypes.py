@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.kernels.learning import check_count, check_rate, kmeans, lvq_epoch
+from hwfast.kernels.learning import kmeans, lvq_epoch
+from hwfast.options import check_count, check_rate
 
 
 def train_prototypes(

@@ -1,32 +1,53 @@
-"""What a gallery answers. Higher scores mean more alike.
-
-A page that is blank or unreadable gets a `hwfast.batch.Failed` in place of its answer.
-"""
+"""What comes out for a page, from a batch or from a gallery. Higher scores mean more alike."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from hwfast.batch import Described, Failed, Known
+from numpy.typing import NDArray
+
+from hwfast.errors import PageError
 from hwfast.scans import Crop
+
+
+class Failed(NamedTuple):
+    """A page that is blank or unreadable. A file that cannot be opened fails once."""
+
+    source: int
+    file: str | None
+    page: int
+    error: PageError
 
 
 @dataclass(frozen=True, slots=True)
 class PageResult:
-    """The page that an answer is about."""
+    """The page that a result is about."""
 
     source: int
     """Which of the sources held the page, from 0."""
     file: str | None
-    """None for pixels that came from no file."""
+    """None for a page that came from memory."""
     page: int
     """From 1."""
     digest: str
-    """The SHA-256 of the file; empty unless `digests=True` asked for it."""
+    """The SHA-256 of the file, or of pixels in memory; empty unless `digests=True` asked for it."""
+    crop: Crop | None
+    """The part of the page that was read."""
+
+    @property
+    def place(self) -> tuple[int, str | None, int, str, Crop | None]:
+        """These fields, to start another result about the same page."""
+        return self.source, self.file, self.page, self.digest, self.crop
 
 
-def page_of(outcome: Described | Known) -> tuple[int, str | None, int, str]:
-    """The fields of a `PageResult`."""
-    return outcome.source, outcome.file, outcome.page, outcome.digest
+@dataclass(frozen=True, slots=True)
+class Described(PageResult):
+    """What a method made of a page, and the writer that the page was given."""
+
+    writer: str | None
+    description: NDArray[Any]
+
+
+Outcome: TypeAlias = Described | Failed
 
 
 @dataclass(frozen=True, slots=True)

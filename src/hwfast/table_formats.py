@@ -6,26 +6,29 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.batch import Described, csv_cell
 from hwfast.errors import HwfastError, MissingExtraError
-from hwfast.extraction.tables import Extractor
+from hwfast.extraction import Extractor
+from hwfast.lazy import in_blocks
+from hwfast.output import csv_cell
+from hwfast.results import Described
 from hwfast.scans.finding import PathName
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
-Writer: TypeAlias = Callable[[BinaryIO, Iterable[Described], Extractor], None]
+TableFormat: TypeAlias = Callable[[BinaryIO, Iterable[Described], Extractor], None]
 
 _BLOCK_BYTES = 8 << 20
-_BLOCK_PAGES = 2048
+_BYTES_A_PAGE = 4096
 
 
-def choose_writer(path: PathName) -> Writer:
-    """The writer for a file's suffix. Raises HwfastError if there is none."""
+def choose_format(path: PathName) -> TableFormat:
+    """What writes the format that a file's suffix names. Raises HwfastError if there is none."""
     suffix = Path(path).suffix.lower()
     if suffix == ".csv":
         return _write_csv
@@ -121,15 +124,15 @@ def _write_npz(
 
 def _blocks(pages: Iterable[Described], extractor: Extractor) -> Iterator[Columns]:
     """Gather pages into blocks of columns: at least one, so that an empty table has its header."""
-    held: list[Described] = []
-    size = 0
-    for page in pages:
-        if size >= _BLOCK_BYTES or len(held) == _BLOCK_PAGES:
-            yield _columns(held, extractor)
-            held, size = [], 0
-        held.append(page)
-        size += page.description.nbytes + len(page.description) * 4 * len(page.file or "")
-    yield _columns(held, extractor)
+    blocks = in_blocks(pages, _BLOCK_BYTES, _size)
+    for block in chain([next(blocks, [])], blocks):
+        yield _columns(block, extractor)
+
+
+def _size(page: Described) -> int:
+    """Roughly its bytes in a block. Each row has the file's name, at four bytes a letter."""
+    rows = page.description
+    return _BYTES_A_PAGE + rows.nbytes + len(rows) * 4 * len(page.file or "")
 
 
 def _columns(pages: list[Described], extractor: Extractor) -> Columns:

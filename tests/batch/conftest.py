@@ -32,6 +32,7 @@ def environment():
 def start_script(request, tmp_path, pile, environment):
     """Starts a user's script, with no main guard, whose workers are forked or else spawned."""
     lines = ["import os, sys, threading, time", "from hwfast.batch import *"]
+    lines += ["from hwfast.results import Described"]
     lines += ["from tests.batch.describers import *", f"pile = {str(pile)!r}"]
     if request.param == "spawned":
         lines.append("threading.Thread(target=time.sleep, args=[600], daemon=True).start()")

@@ -14,6 +14,7 @@ class Probe:
 
     seconds: float = 0
     dies_at: int | None = None
+    hangs_at: int | None = None
     raises_at: int | None = None
     announces: bool = False
 
@@ -21,6 +22,8 @@ class Probe:
         height = page.shape[0]
         if height == self.dies_at:
             os.kill(os.getpid(), signal.SIGKILL)
+        if height == self.hangs_at:
+            os.kill(os.getpid(), signal.SIGSTOP)
         if height == self.raises_at:
             raise ZeroDivisionError("an odd page")
         if self.announces:

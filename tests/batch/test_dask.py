@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from dataclasses import astuple
 from itertools import islice
 
 import numpy as np
@@ -10,11 +11,11 @@ import psutil
 import pytest
 from distributed import Client
 
-from hwfast.batch import Described, describe_pages
-from hwfast.batch import dask as cluster
+from hwfast.batch import dask, describe_pages
 from hwfast.errors import HwfastError
 from hwfast.methods import make_method
 from hwfast.page import Page
+from hwfast.results import Described
 from hwfast.synthetic import write_page
 from tests.batch.describers import Probe
 
@@ -56,7 +57,7 @@ def test_a_cluster_gives_the_same_results_and_survives_a_killed_worker(start_clu
     sources = [grey, Page(grey), pile / "gone.png"]
     there = list(describe_pages(sources, make_method(), scheduler=client))
     here = list(describe_pages(sources, make_method(), jobs=1))
-    np.testing.assert_equal(there[:2], here[:2])
+    np.testing.assert_equal(*([astuple(one) for one in both[:2]] for both in (there, here)))
     assert str(there[2].error) == str(here[2].error)
 
     batch = describe_pages([pile] * 2, Probe(seconds=0.02), scheduler=client.scheduler.address)
@@ -68,7 +69,7 @@ def test_a_cluster_gives_the_same_results_and_survives_a_killed_worker(start_clu
 
 
 def test_an_address_with_no_scheduler_gets_a_clear_message(pile, monkeypatch):
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(dask, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

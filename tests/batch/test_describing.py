@@ -1,17 +1,20 @@
 import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 from PIL import Image
 
-from hwfast.batch import Described, Failed, Known, describe_pages
+from hwfast.batch import describe_pages, executors, stream
 from hwfast.errors import BlankPageError
 from hwfast.methods import make_method
 from hwfast.page import Page
+from hwfast.results import Described, Failed
 from hwfast.scans import LabelledScan, ReadOptions, Scan
 from hwfast.synthetic import write_page
 from tests.batch.describers import Probe
@@ -29,7 +32,7 @@ def test_pages_come_in_order_and_a_bad_file_costs_only_itself(pile, jobs):
     outcomes = list(describe_pages([pile / "gone.png", pile], Probe(), jobs=jobs))
     assert heights(outcomes) == [None, *ALL]
     assert "gone.png: no such file" in str(outcomes[0].error)
-    assert outcomes[8][:3] == (1, str(pile / "06.tif"), 3)
+    assert outcomes[8].place[:3] == (1, str(pile / "06.tif"), 3)
 
 
 @any_jobs
@@ -68,10 +71,55 @@ def test_page_selection(pile, jobs):
 @any_jobs
 def test_known_pages_are_not_described(pile, jobs):
     digest = hashlib.sha256((pile / "06.tif").read_bytes()).hexdigest()
-    known = {(digest, 1), (digest, 3)}
-    outcomes = list(describe_pages(pile, Probe(), jobs=jobs, known=lambda *page: page in known))
-    assert {(one.digest, one.page) for one in outcomes if isinstance(one, Known)} == known
-    assert heights(outcomes) == [None if height in (6, 8) else height for height in ALL]
+    known = {(digest, 1, None): np.array([-1]), (digest, 3, None): np.array([-3])}
+    outcomes = describe_pages(pile, Probe(), jobs=jobs, known=lambda *page: known.get(page))
+    assert heights(outcomes) == [{6: -1, 8: -3}.get(height, height) for height in ALL]
+
+
+@any_jobs
+def test_a_digest_is_of_the_bytes_that_were_described(pile, jobs, monkeypatch):
+    hash_file, new = stream.stamp_and_digest, (pile / "40.png").read_bytes()
+
+    def hash_and_be_replaced(file):
+        hashed = hash_file(file)
+        Path(file).write_bytes(new)
+        return hashed
+
+    monkeypatch.setattr(stream, "stamp_and_digest", hash_and_be_replaced)
+    outcomes = describe_pages(sorted(pile.glob("0?.png")), Probe(), jobs=jobs, digests=True)
+    found = [(one.description[0], one.digest) for one in outcomes]
+    assert found == [(40, hashlib.sha256(new).hexdigest())] * 5
+
+
+def test_pages_of_two_versions_of_a_file_are_not_mixed(pile):
+    outcomes = describe_pages(pile / "26.pdf", Probe(), jobs=1)
+    assert heights([next(outcomes)]) == [26]
+    list(describe_pages(pile / "01.png", Probe(), jobs=1))  # makes this thread open it anew
+    (pile / "26.pdf").write_bytes((pile / "06.tif").read_bytes())
+    assert ["changed" in one.error.cause for one in outcomes] == [True] * 4
+
+
+@any_jobs
+def test_contents_in_memory_are_read_as_their_file_is(pile, jobs):
+    books = [(pile / name).read_bytes() for name in ("06.tif", "26.pdf")]
+    sources = [books[0], b"no scan", BytesIO(books[1])]
+    outcomes = describe_pages(sources, Probe(), jobs=jobs, read=ReadOptions(pages="2-"))
+    assert heights(outcomes) == [*range(7, 26), None, *range(27, 31)]
+
+
+def test_the_limit_on_pixels_holds_for_arrays_too():
+    (one,) = describe_pages(np.zeros((9, 9), np.uint8), Probe(), read=ReadOptions(max_pixels=80))
+    assert "too large" in one.error.cause
+
+
+@pytest.mark.parametrize("fault", ["dies_at", "hangs_at"])
+def test_one_isolated_job_survives_a_decoder(pile, fault):
+    # The padding fills the pipe to a worker that has stopped reading.
+    sources = [pile / "01.png", pile / "02.png", (pile / "03.png").read_bytes() + bytes(3 << 20)]
+    batch = describe_pages(sources, Probe(**{fault: 2}), jobs=1, isolate=True, timeout=2)
+    outcomes = list(batch)
+    assert heights(outcomes) == [1, None, 3]
+    assert {"dies_at": "died", "hangs_at": "over 2 seconds"}[fault] in outcomes[1].error.cause
 
 
 def test_arrays_are_known_by_their_pixels():
@@ -126,7 +174,27 @@ def test_many_threads_at_once(pile):
         assert list(threads.map(run, [1, 1, 1, 1, 2, 2])) == [ALL * 3] * 6
 
 
-@pytest.mark.parametrize("jobs", [0, -2])
-def test_senseless_jobs_are_refused(jobs):
+def test_jobs_count_as_in_joblib(monkeypatch):
+    monkeypatch.setattr(executors, "usable_cores", lambda: 8)
+    assert list(map(executors.count_jobs, [None, -1, -2, -99, 3])) == [8, 8, 7, 1, 3]
     with pytest.raises(ValueError, match="jobs"):
-        list(describe_pages([], Probe(), jobs=jobs))
+        describe_pages([], Probe(), jobs=0)
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 8),
+        ({"cpu.max": "max 100000"}, 8),
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+    ],
+)
+def test_a_container_s_quota_limits_the_cores(tmp_path, monkeypatch, files, cores):
+    monkeypatch.setattr(executors, "_CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n")
+    assert executors.usable_cores() == cores

@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 from hwfast.batch import Journal, describe_pages
+from hwfast.errors import HwfastError
 from hwfast.scans import ReadOptions
 from tests.batch.describers import Probe
 
@@ -46,7 +47,18 @@ def test_other_options_reuse_nothing(pile, journal_file, change):
     assert rerun(pile, **change)[1] == 0
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: data[:-16] + bytes(16)])
-def test_a_damaged_record_is_made_again(pile, journal_file, damage):
-    journal_file.write_bytes(damage(journal_file.read_bytes()))
+def test_a_damaged_record_is_made_again(pile, journal_file):
+    journal_file.write_bytes(journal_file.read_bytes().replace(b"NUMPY", b"numpy", 1))
     assert rerun(pile) == ([*range(1, 41)], 9)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:5000], lambda data: b"no journal" * 99])
+def test_a_ruined_journal_costs_only_its_work(pile, journal_file, damage):
+    journal_file.write_bytes(damage(journal_file.read_bytes()))
+    assert rerun(pile) == ([*range(1, 41)], 0)
+    assert not list(pile.parent.glob(".*"))
+
+
+def test_two_runs_do_not_share_a_journal(tmp_path):
+    with Journal(tmp_path / "out"), pytest.raises(HwfastError, match="another run"):
+        Journal(tmp_path / "out")

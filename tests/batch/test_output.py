@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hwfast.batch import check_output, csv_cell, whole_file
 from hwfast.errors import HwfastError
+from hwfast.output import check_output, csv_cell, whole_file
 
 
 def write(path, data=b"new", **options):

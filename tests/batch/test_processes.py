@@ -67,3 +67,13 @@ def test_busy_workers_end_with_their_caller(start_script, ending):
     # The workers share the script's output, which therefore ends only when they all have.
     assert script.communicate(timeout=PATIENCE) == ("", "")
     assert len(set(workers)) == 2
+
+
+def test_a_class_of_the_script_s_own_reaches_the_workers(start_script):
+    script = start_script(
+        "class Mine:",
+        "    def describe(self, page): return np.array([os.getpid()])",
+        "pids = {one.description[0] for one in describe_pages(pile, Mine(), jobs=2)}",
+        "print(len(pids - {os.getpid()}))",
+    )
+    assert output_of(script) == ["2"]

@@ -48,8 +48,8 @@ def test_the_same_scan_under_two_writers(hwfast, world, enrolled):
 
 
 def test_another_method_is_refused(hwfast, world, enrolled):
-    result = hwfast("enroll", world.known, "-g", enrolled, "--option", "seed=9", status=2)
-    assert "made with seed=0, not seed=9" in result.stderr
+    result = hwfast("enroll", world.known, "-g", enrolled, "--method", "fragments", status=2)
+    assert "made with contour, not fragments" in result.stderr
 
 
 def test_remove_and_rename(hwfast, records, world, enrolled):

@@ -46,7 +46,7 @@ def test_options_go_to_the_methods_that_have_them(hwfast, known, monkeypatch):
         (["--option", "window=40"], "contour has no option 'window'"),
         (["--option", "fragments.window=40"], "no chosen method"),
         (["--method", "fragments", "--option", "window=4"], "window must be"),
-        (["--protocol", "first-page", "--folds", "3"], "--folds is for"),
+        (["--protocol", "first-page", "--folds", "3"], "--folds has no effect"),
     ],
 )
 def test_bad_settings_are_refused(hwfast, known, arguments, words):

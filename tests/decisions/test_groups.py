@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from hwfast.decisions import groups as grouping
+from hwfast.decisions import groups
 from hwfast.decisions.groups import group_pages
 from hwfast.errors import HwfastError
 from hwfast.matching.linkage import link
@@ -43,19 +43,19 @@ def test_link_ends_on_ties():
 )
 def test_piles_of_any_make_up(method, page, writers):
     pile = [page(writer, writers[:at].count(writer) + 1) for at, writer in enumerate(writers)]
-    assert group_pages(method, pile).tolist() == in_order_of_appearance(writers)
+    assert group_pages(method.embeddings(pile)).tolist() == in_order_of_appearance(writers)
 
 
 def test_blocks_change_nothing(method, page, monkeypatch):
-    monkeypatch.setattr(grouping, "_PAGES_A_BLOCK", 5)
+    monkeypatch.setattr(groups, "_PAGES_A_BLOCK", 5)
     pile = [page(writer, number) for number in (1, 2) for writer in range(12)]
-    assert group_pages(method, pile).tolist() == [*range(12)] * 2
+    assert group_pages(method.embeddings(pile)).tolist() == [*range(12)] * 2
 
 
 def test_copies_of_a_page_go_together(method, page):
-    assert group_pages(method, [page(1, 1)] * 3).tolist() == [0, 0, 0]
+    assert group_pages(method.embeddings([page(1, 1)] * 3)).tolist() == [0, 0, 0]
 
 
 def test_too_large_a_pile_is_refused(method, page):
     with pytest.raises(HwfastError, match="at most 40,000"):
-        group_pages(method, [page(1, 1)] * 40_001)
+        group_pages(method.embeddings([page(1, 1)] * 40_001))

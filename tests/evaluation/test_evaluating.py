@@ -100,7 +100,7 @@ def test_too_little_to_evaluate_is_explained(pages):
         evaluate(pages[:2], "aa")
     with pytest.raises(HwfastError, match="two different pages"):
         evaluate(pages[:2], "ab")
-    with pytest.raises(ValueError, match="each of the 2 sources"):
+    with pytest.raises(ValueError, match="were given for 2 sources"):
         evaluate(pages[:2], ["a"])
 
 

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from numpy.lib.recfunctions import structured_to_unstructured
 from PIL import Image
 
-from hwfast import table_formats as writers
+from hwfast import table_formats
 from hwfast.cli import main
 from hwfast.extraction import extract
 
@@ -48,7 +48,7 @@ def load(path):
 @pytest.mark.parametrize("what", ["pages", "words", "lines"])
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_each_format_holds_what_python_gets(collection, monkeypatch, what, suffix):
-    monkeypatch.setattr(writers, "_BLOCK_PAGES", 2)
+    monkeypatch.setattr(table_formats, "_BYTES_A_PAGE", table_formats._BLOCK_BYTES // 2)
     scans = [shutil.copy(file, "ü" * n + ', "a".png') for n, file in enumerate(collection[0][:3])]
     assert run(*scans, "--what", what, "-o", f"out.{suffix}").exit_code == 0
     files, numbers, names = load(f"out.{suffix}")
@@ -95,8 +95,8 @@ def test_an_interrupted_run_goes_on_to_the_same_file(collection, ending):
     scans = [*collection[0]] * 25
     command = [sys.executable, "-m", "hwfast", "extract", *scans, "-j", "2", "-o", "out.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        journal = Path(".out.csv.hwfast-journal")
-        while process.poll() is None and not (journal.exists() and journal.stat().st_size > 40000):
+        log = Path(".out.csv.hwfast-journal-wal")
+        while process.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
             time.sleep(0.002)
         process.send_signal(ending)
         assert "Traceback" not in process.stderr.read()
@@ -105,3 +105,11 @@ def test_an_interrupted_run_goes_on_to_the_same_file(collection, ending):
     run(*collection[0], "-o", "unbroken.csv")
     np.testing.assert_array_equal(load("out.csv")[1], np.tile(load("unbroken.csv")[1], (25, 1)))
     assert sorted(path.name for path in Path().iterdir()) == ["out.csv", "unbroken.csv"]
+
+
+@pytest.mark.parametrize("command", [["extract", "-o", "out.npz"], ["inspect", "-o", "out.png"]])
+def test_only_the_owner_can_read_what_shows_a_hand(collection, command):
+    for _ in "made", "replaced":
+        assert CliRunner().invoke(main, [*command, str(collection[0][0])]).exit_code == 0
+        assert Path(command[-1]).stat().st_mode & 0o777 == 0o600
+        Path(command[-1]).chmod(0o644)

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from hwfast.errors import BlankPageError, PageError
-from hwfast.extraction.transformer import PageDescriptors
+from hwfast.estimators import PageDescriptors
 
 
 def test_it_works_in_a_pipeline(collection):

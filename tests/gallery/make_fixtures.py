@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import Image
 
 from hwfast import Gallery
-from hwfast.gallery.schema import FORMAT_VERSION
+from hwfast.gallery.database import FORMAT_VERSION
 from hwfast.methods import METHOD_NAMES, make_method
 from hwfast.synthetic import write_page
 

@@ -4,9 +4,12 @@ import os
 import random
 import resource
 import shutil
+import signal
 import sqlite3
 import tempfile
 from contextlib import closing, suppress
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +20,9 @@ from hypothesis.extra import numpy as arrays
 from benchmarks.gallery_kills import contents, survive_kills
 from hwfast import Gallery, read_page
 from hwfast.errors import GalleryError
+from hwfast.gallery.arrays import pack, unpack
 from hwfast.gallery.database import Database
-from hwfast.gallery.schema import pack, unpack
+from hwfast.gallery.file import GalleryFile
 from hwfast.synthetic import write_page
 from tests.gallery.world import LINES, in_child
 
@@ -64,8 +68,8 @@ def test_only_the_owner_can_read_the_file_and_its_journal(tmp_path, placeholder)
         if placeholder:
             path.touch()
         Gallery(path).close()
-        with closing(Database(path)) as database, database.writing() as sql:
-            sql.execute("UPDATE gallery SET revision = 1")
+        with closing(Database(GalleryFile(path))) as database, database.writing() as tables:
+            tables.note_change()
             assert [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()] == [0o600] * 2
     finally:
         os.umask(umask)
@@ -181,8 +185,8 @@ def test_a_disk_that_fills_part_way_leaves_a_gallery_that_answers_and_resumes(wo
     path = tmp_path / "g.db"
     with Gallery(path) as gallery:
         gallery.enroll(world.files[:2], world.writers[:2])
-        with gallery._database.reading() as sql:
-            sql.execute("PRAGMA max_page_count = 1")  # SQLite then finds the disk full
+        with gallery._database.reading() as tables:
+            tables.sql.execute("PRAGMA max_page_count = 1")  # SQLite then finds the disk full
         with pytest.raises(GalleryError, match="the disk is full"):
             gallery.enroll(world.files, world.writers)
         assert gallery.identify(world.queries[0])[0].candidates[0].writer == "writer-01"
@@ -231,3 +235,75 @@ def test_a_deleted_gallery_s_journal_does_not_spoil_a_new_one(enrolled):
 
 def test_killed_enrolments_resume(world, tmp_path):
     assert survive_kills(world.known, tmp_path, kills=3).total() == 3
+
+
+@pytest.mark.parametrize("ask", ["identify", "search", "cluster", "check_claims", "remove"])
+def test_a_mistyped_name_leaves_no_file(tmp_path, ask):
+    gallery = Gallery(tmp_path / "typo.db")
+    with pytest.raises(GalleryError, match=r"typo\.db: (no such file|has no writer)"):
+        getattr(gallery, ask)("page.png")
+    gallery.close()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_removal_makes_no_file_but_a_private_one_beside_the_gallery(enrolled, monkeypatch):
+    statements, copies, connect = [], [], sqlite3.connect
+
+    def watched(*arguments, **options):
+        sql = connect(*arguments, **options)
+        sql.set_trace_callback(statements.append)
+        copies.extend(file.stat().st_mode & 0o777 for file in enrolled.parent.glob("*-rebuild"))
+        return sql
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    size = enrolled.stat().st_size
+    with Gallery(enrolled) as gallery:
+        Path(f"{enrolled}-rebuild").write_text("left by a killed run")
+        gallery.remove("writer-01")
+        assert list(enrolled.parent.iterdir()) == [enrolled]
+        assert enrolled.stat().st_size < size
+        alter(enrolled, "BEGIN EXCLUSIVE; COMMIT")  # it holds no lock
+    assert copies == [0o600]
+    assert [one.split()[:2] for one in statements if "VACUUM" in one] == [["VACUUM", "INTO"]]
+
+
+def test_a_gallery_is_made_without_serialize(tmp_path, monkeypatch):
+    class Plain(sqlite3.Connection):
+        serialize = None
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Plain))
+    Gallery(tmp_path / "g.db").close()
+    assert contents(tmp_path / "g.db")["pages"] == []
+
+
+@pytest.mark.parametrize("kind", [TimeoutError, ValueError])
+@pytest.mark.parametrize("during", ["SQL", "a page"])
+def test_the_host_s_alarm_is_the_host_s_own_error(gallery, world, kind, during):
+    def ring(*_):
+        raise kind("the host's alarm")
+
+    def count_slowly():
+        with gallery._database.reading() as tables:
+            numbers = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1000000)"
+            signal.setitimer(signal.ITIMER_REAL, 0.002)
+            tables.sql.execute(f"{numbers} SELECT count(*) FROM n").fetchone()
+
+    def identify_for_ever():
+        answers = gallery.iter_identify(repeat(world.queries[0], 500), jobs=1)
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        list(answers)
+
+    before = signal.signal(signal.SIGALRM, ring)
+    try:
+        with pytest.raises(kind, match="the host's alarm"):
+            count_slowly() if during == "SQL" else identify_for_ever()
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert gallery.writers()
+
+
+def test_a_seed_that_contour_once_let_through_does_not_lock_its_gallery(enrolled, world):
+    alter(enrolled, """UPDATE gallery SET options = '{"seed": "banana"}'""")
+    use_fully(enrolled, world.queries[0])
+    with pytest.raises(TypeError, match="seed must be a whole number"):
+        Gallery(enrolled, seed="banana")

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from hwfast import Gallery, read_page
-from hwfast.gallery.database import Database
-from hwfast.gallery.snapshot import Snapshot
 from hwfast.methods import METHOD_NAMES
 from tests.gallery.make_fixtures import ENROLLED_SCAN, FOLDER, WRITERS, fixture_path, query_scan
 
@@ -34,12 +32,9 @@ def test_a_fixture_answers_alike_when_fitted_and_when_reopened(method, tmp_path)
 def test_a_scan_is_still_described_as_it_was(method, tmp_path):
     """If it is not, users' galleries are wrong too: undo the change, or raise Method.version."""
     with Gallery(shutil.copy(fixture_path(method), tmp_path)) as gallery:
-        now, *stored = map(
-            gallery.method.summarise,
-            [
-                gallery.method.describe(read_page(ENROLLED_SCAN)),
-                *Snapshot(Database(gallery.path), gallery.method).descriptions(),
-            ],
-        )
+        with gallery._database.reading() as tables:
+            descriptions = list(map(tables.description, tables.pages()))
+        fresh = gallery.method.describe(read_page(ENROLLED_SCAN))
+        now, *stored = map(gallery.method.summarise, [fresh, *descriptions])
     drift, *to_other_writers = np.linalg.norm(np.array(stored) - now, axis=1)
     assert drift < 0.1 * min(to_other_writers)

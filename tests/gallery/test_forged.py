@@ -9,7 +9,7 @@ import pytest
 
 from hwfast import Gallery
 from hwfast.errors import GalleryError
-from hwfast.gallery.schema import pack, unpack
+from hwfast.gallery.arrays import pack, unpack
 
 COLUMNS = "dtype, shape, checksum, data"
 

@@ -10,10 +10,9 @@ import pytest
 
 from hwfast import Gallery, read_page
 from hwfast.batch import Failed
-from hwfast.decisions.likelihood import Comparison
+from hwfast.decisions.likelihood import in_words
 from hwfast.errors import BlankPageError, GalleryError, PageError, UnreadableScanError
 from hwfast.gallery import cluster
-from hwfast.gallery.verifying import _statement
 from hwfast.scans import ReadOptions
 from tests.gallery.world import WRITERS, save_document
 
@@ -152,7 +151,7 @@ def test_verify_takes_one_written_page_a_side(gallery, world, tmp_path):
     ],
 )
 def test_the_ratio_in_words(ratio, words):
-    assert words in _statement(Comparison(0.5, ratio, (-7, 7), 10, 100))
+    assert words in in_words(ratio)
 
 
 def test_claims(gallery, world):

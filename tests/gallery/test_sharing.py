@@ -1,6 +1,7 @@
 """One gallery, used from several threads and programs at once."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from benchmarks.gallery_kills import contents
 from hwfast import Gallery
 from hwfast.errors import GalleryError
 from hwfast.gallery import database
-from hwfast.gallery.fitted import Reference
+from hwfast.gallery.fitted import FittedGallery
 from tests.gallery.world import in_child
 
 
@@ -75,7 +76,7 @@ def test_a_child_forked_beside_a_busy_thread_uses_the_gallery(gallery, world):
     assert f"child of {os.getpid()}" in gallery.writers()
 
 
-def test_a_batch_survives_a_removal_before_its_model_is_read(gallery, enrolled, world):
+def test_a_batch_survives_a_removal_after_it_began(gallery, enrolled, world):
     answers, matches = gallery.iter_identify(world.queries), gallery.iter_search(world.queries)
     with Gallery(enrolled) as other:
         other.remove("writer-01")
@@ -83,20 +84,40 @@ def test_a_batch_survives_a_removal_before_its_model_is_read(gallery, enrolled, 
     assert "writer-01" not in {match.writer for result in matches for match in result.matches}
 
 
-def test_a_fit_that_a_removal_overtook_is_not_stored(enrolled, world, monkeypatch):
-    fit = Reference.fit
+@pytest.mark.parametrize("is_before_reading", [False, True])
+def test_a_fit_that_a_removal_overtook_is_not_stored(
+    enrolled, world, monkeypatch, is_before_reading
+):
+    fit = FittedGallery.fit
 
     def fit_and_be_overtaken(*arguments):
         monkeypatch.undo()
-        reference = fit(*arguments)
-        other.remove("late")
-        return reference
+        steps = [lambda: fit(*arguments), lambda: other.remove("late")]
+        for step in steps[:: -1 if is_before_reading else 1]:
+            step()
 
+    without = contents(enrolled)["model"]
     with Gallery(enrolled) as gallery, Gallery(enrolled) as other:
         gallery.enroll(world.strangers[0], "late")
-        monkeypatch.setattr(Reference, "fit", fit_and_be_overtaken)
+        monkeypatch.setattr(FittedGallery, "fit", fit_and_be_overtaken)
         gallery.fit()
-        assert contents(enrolled)["model"] == []
+        assert contents(enrolled)["model"] == (without if is_before_reading else [])
+
+
+@pytest.mark.parametrize("put", [os.replace, shutil.copyfile], ids=["renamed over", "copied over"])
+def test_an_open_gallery_follows_a_file_that_takes_its_place(world, tmp_path, put):
+    path, other = tmp_path / "g.db", tmp_path / "other.db"
+    for file, writers in (path, ["anna", "erased"]), (other, ["anna", "cleo"]):
+        with Gallery(file) as gallery:  # so alike that their revisions are equal
+            gallery.enroll(world.files[:4:2], writers)
+    with Gallery(path, create=False) as gallery:
+        assert gallery.identify(world.queries[2])[0].candidates[0].writer == "erased"
+        put(other, path)
+        assert gallery.identify(world.queries[2])[0].candidates[0].writer == "cleo"
+        assert list(gallery.writers()) == ["anna", "cleo"]
+        path.unlink()
+        with pytest.raises(GalleryError, match="no such file"):
+            gallery.search(world.queries[2])
 
 
 def test_a_lock_is_waited_for_but_not_for_ever(gallery, enrolled, monkeypatch):

@@ -1,9 +1,12 @@
 """Enrolling, listing, removing and renaming."""
 
+import hashlib
 import os
 import shutil
 import sqlite3
 from contextlib import closing
+from io import BytesIO
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +14,12 @@ import pytest
 from PIL import Image
 
 from benchmarks.gallery_kills import contents
-from hwfast import Gallery, read_page
+from hwfast import Gallery, WriterIdentifier, evaluate, read_page
 from hwfast.errors import BlankPageError, GalleryError, LabelError, UnreadableScanError
-from hwfast.gallery.fitted import Reference
+from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods.contour import Contour
-from hwfast.scans import ReadOptions
+from hwfast.methods.fragments import Fragments
+from hwfast.scans import ReadOptions, Scan, label_scans
 from hwfast.synthetic import write_page
 from tests.gallery.world import LINES, WRITERS, save_document
 
@@ -62,7 +66,7 @@ def test_adding_pages_needs_no_old_scan_and_equals_one_enrolment(world, tmp_path
 
 
 def test_a_query_uses_the_stored_model(gallery, world, monkeypatch):
-    forbid(monkeypatch, Reference, "fit")
+    forbid(monkeypatch, FittedGallery, "_fit_ranking")
     assert nearest(gallery, world.queries[0]) == "writer-01"
 
 
@@ -225,7 +229,7 @@ def test_removing_everybody_leaves_an_empty_gallery(gallery, world):
 
 def test_renaming_keeps_the_model(gallery, world, monkeypatch):
     assert nearest(gallery, world.queries[0]) == "writer-01"
-    forbid(monkeypatch, Reference, "fit")
+    forbid(monkeypatch, FittedGallery, "_fit_ranking")
     gallery.rename("writer-01", "zoe")
     assert nearest(gallery, world.queries[0]) == "zoe"
 
@@ -238,18 +242,104 @@ def test_renaming_merges_only_when_told_to(gallery, world):
     assert nearest(gallery, world.queries[0]) == "writer-05"
 
 
-def test_options_are_recorded_and_others_refused(world, tmp_path):
+def test_options_of_describing_are_recorded_and_others_refused(world, tmp_path):
     path = tmp_path / "g.db"
-    with Gallery(path, seed=1) as early, Gallery(path, seed=np.int64(3)) as gallery:
+    with (
+        Gallery(path, "fragments", window=20) as early,
+        Gallery(path, "fragments", window=np.int64(40)) as gallery,
+    ):
         gallery.enroll(world.files[0], "anna")
-        with pytest.raises(GalleryError, match="made with seed=3, not seed=1"):
+        with pytest.raises(GalleryError, match="made with window=40, not window=20"):
             early.enroll(world.files[1], "anna")
-    with Gallery(path, "contour") as gallery:
-        assert gallery.method == Contour(seed=3)
-    with pytest.raises(GalleryError, match="made with seed=3, not seed=4"):
-        Gallery(path, seed=4)
-    with pytest.raises(GalleryError, match="made with contour, not word-lvq"):
+    with Gallery(path, "fragments") as gallery:
+        assert gallery.method == Fragments(window=40)
+    with pytest.raises(GalleryError, match="made with window=40, not window=30"):
+        Gallery(path, window=30)
+    with pytest.raises(GalleryError, match="made with fragments, not word-lvq"):
         Gallery(path, "word-lvq")
+
+
+def test_options_of_fitting_cost_a_refit_that_only_a_change_keeps(world, tmp_path):
+    def answer(name, **options):
+        with Gallery(tmp_path / name, **options) as gallery:
+            return gallery.identify(world.queries[0], jobs=1)
+
+    for name, clusters in ("one.db", 1), ("three.db", 3):
+        with Gallery(tmp_path / name, "word-lvq", clusters=clusters) as gallery:
+            gallery.enroll(world.files[:4], world.writers[:4], jobs=1)
+    before = (tmp_path / "one.db").read_bytes()
+    assert answer("one.db", clusters=3) == answer("three.db") != answer("one.db")
+    assert (tmp_path / "one.db").read_bytes() == before
+    with Gallery(tmp_path / "one.db") as early:
+        with Gallery(tmp_path / "one.db", clusters=3) as gallery:
+            gallery.fit()
+        early.enroll(world.files[0], world.writers[0])  # must not bring its old options back
+    assert contents(tmp_path / "one.db")["model"] == contents(tmp_path / "three.db")["model"]
+
+
+def test_a_generator_may_refill_one_buffer(empty, world):
+    pages = [write_page(writer, 1, lines=2)[:300, :1500] for writer in (1, 2, 3)]
+
+    def frames(wrap=np.asarray):
+        buffer = np.empty_like(pages[0])
+        for page in pages:
+            buffer[:] = page
+            yield wrap(buffer)
+
+    assert empty.enroll(frames(), iter("abc"), jobs=2).added == 3
+    assert empty.enroll(frames(Scan), ["a", "b", "c"], jobs=2).already_enrolled == 3
+    checks = empty.check_claims(frames(), ["a", "b", "c"], jobs=2)
+    assert [check.candidates[0].writer for check in checks] == ["a", "b", "c"]
+    assert WriterIdentifier().fit(frames(), [1, 2, 3]).predict(frames()).tolist() == [1, 2, 3]
+    assert len(evaluate(frames(), "aab")[0].pages) == 3
+    with pytest.raises(ValueError, match="the writers ended after 2"):
+        empty.enroll(frames(), ["a", "b"])
+
+
+def test_enrolment_draws_its_sources_as_it_goes(empty, world):
+    endless = empty.iter_enroll(repeat(world.files[0]), repeat("anna"), jobs=1)
+    assert next(endless).status == "added"
+
+
+def test_a_file_s_contents_are_the_same_source_as_the_file(empty, world):
+    data = Path(world.files[0]).read_bytes()
+    assert empty.enroll(data, "anna").added == 1
+    assert empty.pages()[0].digest == hashlib.sha256(data).hexdigest()
+    with Path(world.files[0]).open("rb") as file:
+        again = empty.enroll([world.files[0], bytearray(data), BytesIO(data), file], "anna")
+    assert again.already_enrolled == 4
+
+
+@pytest.mark.parametrize(
+    "load",
+    [read_page, Image.open, lambda file: Path(file).read_bytes()],
+    ids=["page", "image", "bytes"],
+)
+def test_a_page_from_memory_is_removed_by_itself_or_by_its_record(empty, world, load):
+    empty.enroll(list(map(load, world.files[:3])), "anna")
+    first, second, third = empty.pages()
+    assert empty.remove(scans=load(world.files[1])) == 1
+    assert empty.pages() == [first, third]
+    assert empty.remove(scans=[third]) == 1
+    with pytest.raises(GalleryError, match="has no page of"):
+        empty.remove(scans=[second])
+
+
+def test_a_crop_applies_to_a_page_and_a_row_s_own_comes_first(empty, tmp_path):
+    halves = [write_page(writer, 1, lines=3) for writer in (1, 2)]
+    Image.fromarray(np.vstack(halves)).save(tmp_path / "both.png")
+    middle, bottom = len(halves[0]), sum(map(len, halves))
+    upper, lower = f"0,0,{middle},9999", f"{middle},0,{bottom},9999"
+    (tmp_path / "labels.csv").write_text(
+        f'file,writer,crop\nboth.png,a,"{upper}"\nboth.png,b,"{lower}"\n'
+    )
+    rows = label_scans(tmp_path, tmp_path / "labels.csv")
+    assert empty.enroll(rows, read=ReadOptions(crop="0,0,9,9")).added == 2
+    page = read_page(tmp_path / "both.png")
+    for crop, writer in (upper, "a"), (lower, "b"):
+        (answer,) = empty.identify(page, read=ReadOptions(crop=crop))
+        assert (answer.candidates[0].writer, answer.crop) == (writer, empty.pages(writer)[0].crop)
+        assert answer.candidates[0].score > 0.5
 
 
 def test_pages_described_by_another_version_can_be_managed_but_not_compared(

@@ -2,25 +2,26 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwfast.matching.embeddings import Pages, sample_pages
-from hwfast.matching.whitening import Projection, Space, best_first
+from hwfast.matching.embeddings import Embeddings, stratified_sample
+from hwfast.matching.search import best_first
+from hwfast.matching.whitening import Projection, Whitening
 
 
 @given(count=st.integers(3, 12), size=st.integers(3, 60), seed=st.integers(0))
 def test_filters_invert_the_scatter_and_the_projection_keeps_their_order(count, size, seed):
     random = np.random.default_rng(seed)
-    summaries = random.normal(size=(count, size)).astype(np.float32)
-    contrasts = random.normal(0, 0.1, (count, 3, size)).astype(np.float32)
-    space = Space(Pages(summaries, contrasts), np.arange(count), ridge=0.3)
+    vectors = random.normal(size=(count, size)).astype(np.float32)
+    differences = random.normal(0, 0.1, (count, 3, size)).astype(np.float32)
+    whitening = Whitening(Embeddings(vectors, differences), np.arange(count), ridge=0.3)
 
-    hands = summaries - summaries.mean(axis=0)
-    rows = np.vstack([hands, *contrasts])
+    hands = vectors - vectors.mean(axis=0)
+    rows = np.vstack([hands, *differences])
     ridge = 0.3 * max(np.square(hands).sum() / count, np.square(rows).sum() / len(rows))
     expected = hands @ np.linalg.inv(rows.T @ rows + ridge * np.eye(size))
-    np.testing.assert_allclose(space.filters(hands), expected, atol=1e-3)
+    np.testing.assert_allclose(whitening.filters(hands), expected, atol=1e-3)
 
-    project = Projection(space.projection(hands))
-    places, products = project(summaries), expected @ hands.T
+    project = Projection(whitening.projection(hands))
+    places, products = project(vectors), expected @ hands.T
     lengths = np.sqrt(products.diagonal() + np.square(hands).sum(axis=1) / np.square(hands).sum())
     np.testing.assert_allclose(places @ places.T, products / np.outer(lengths, lengths), atol=0.05)
 
@@ -28,7 +29,7 @@ def test_filters_invert_the_scatter_and_the_projection_keeps_their_order(count, 
 @given(writers=st.lists(st.integers(0, 8), min_size=1, max_size=60), most=st.integers(1, 40))
 def test_a_sample_is_bounded_and_fair(writers, most):
     writers = np.array(writers)
-    chosen = sample_pages(writers, most)
+    chosen = stratified_sample(writers, most)
     assert len(set(chosen)) == min(most, len(writers))
     taken, offered = (np.bincount(some, minlength=9) for some in (writers[chosen], writers))
     assert np.all((taken == offered) | (taken >= taken.max() - 1))

@@ -1,25 +1,19 @@
-"""Describes many pages, and writes results so that nothing is lost."""
+"""Describes many pages, in order and in flat memory, wherever there are cores to do it."""
 
-from hwfast.batch.describing import describe_pages
-from hwfast.batch.digests import file_digest
 from hwfast.batch.journal import Journal
-from hwfast.batch.outcomes import Described, Describer, Failed, Known, Outcome, Source
-from hwfast.batch.sources import Sources, each_source
-from hwfast.output import check_output, csv_cell, whole_file
+from hwfast.batch.sources import Source, Sources, Writers, each_source
+from hwfast.batch.stream import BatchOptions, describe_pages
+from hwfast.batch.work import Describer
+from hwfast.results import Failed
 
 __all__ = [
-    "Described",
+    "BatchOptions",
     "Describer",
     "Failed",
     "Journal",
-    "Known",
-    "Outcome",
     "Source",
     "Sources",
-    "check_output",
-    "csv_cell",
+    "Writers",
     "describe_pages",
     "each_source",
-    "file_digest",
-    "whole_file",
 ]

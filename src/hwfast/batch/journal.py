@@ -1,27 +1,35 @@
 """Keeps the descriptions of an unfinished run beside its output, so that a rerun can use them.
 
-A record is found by the content of its page and by everything that shaped its description, so it
-cannot be stale: a file or option that has changed simply finds none. What is done with the
-descriptions, such as matching them with a gallery, is done afresh in each run.
+A description is found by the content of its page and by everything that shaped it, so it cannot be
+stale: a file or option that has changed simply finds none. What is done with the descriptions, such
+as matching them with a gallery, is done afresh in each run. The journal is an SQLite file, and only
+a cache: a full disk or damage costs the chance to resume, and nothing else.
 """
 
-import os
-import struct
+import sqlite3
 import zlib
 from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 import hwfast
-from hwfast.batch.outcomes import Describer
-from hwfast.output import claim, companion, is_stream
-from hwfast.scans import ReadOptions
+from hwfast.batch.work import Describer
+from hwfast.errors import HwfastError
+from hwfast.output import companion, is_stream
+from hwfast.results import Described
+from hwfast.scans import Crop, ReadOptions
 from hwfast.scans.finding import PathName
 
-_HEADER = struct.Struct("<32sQI")  # key, length, checksum of key and array; then the array as .npy
+# The lock is held until the end. The log survives a kill without waiting for the disk.
+_OPENING = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+PRAGMA trusted_schema = OFF; BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS descriptions (key TEXT PRIMARY KEY, checksum INTEGER, npy BLOB);
+COMMIT"""
 
 
 class Journal:
@@ -34,70 +42,86 @@ class Journal:
     def __init__(self, output: PathName) -> None:
         self.resumed = 0
         self._path = companion(output, "journal")
-        self._file = None if is_stream(output) else claim(self._path, output)
-        self._offsets: dict[bytes, int] = {}
-        self._end = 0
-        if self._file is not None:
-            self._descriptor = self._file.fileno()
-            self._index()
+        self._sql = None
+        if is_stream(output):
+            return
+        try:
+            # A second try follows the deletion of a damaged journal.
+            self._sql = _open(self._path, output) or _open(self._path, output)
+        except OSError as error:
+            raise HwfastError(f"{output}: cannot be written: {error.strerror}") from None
 
     def notebook(self, method: Describer, read: ReadOptions) -> "Notebook | None":
         """The part of the journal for pages described in this way."""
-        version = hwfast.__version__, getattr(method, "version", None)
-        settings = repr((version, method, read.crop, read.max_pixels))
-        return None if self._file is None else Notebook(self, settings)
-
-    def get(self, key: bytes) -> NDArray[Any] | None:
-        if (offset := self._offsets.get(key)) is None:
-            return None
-        _, length, checksum = _HEADER.unpack(os.pread(self._descriptor, _HEADER.size, offset))
-        body = os.pread(self._descriptor, length, offset + _HEADER.size)
-        if zlib.crc32(key + body) != checksum:
-            return None
-        self.resumed += 1
-        return np.lib.format.read_array(BytesIO(body), allow_pickle=False)
-
-    def put(self, key: bytes, description: NDArray[Any]) -> None:
-        np.lib.format.write_array(stream := BytesIO(), description, allow_pickle=False)
-        body = stream.getvalue()
-        record = _HEADER.pack(key, len(body), zlib.crc32(key + body)) + body
-        # A full disk costs only the chance to resume; the output may still fit.
-        with suppress(OSError):
-            if os.pwrite(self._descriptor, record, self._end) == len(record):
-                self._end += len(record)
+        settings = hwfast.__version__, getattr(method, "version", None), method, read.max_pixels
+        return None if self._sql is None else Notebook(self, self._sql, repr(settings))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
-        if self._file is not None:
-            if error is None or self._end == 0:
-                self._path.unlink(missing_ok=True)
-            self._file.close()
-
-    def _index(self) -> None:
-        size = os.fstat(self._descriptor).st_size
-        while self._end + _HEADER.size <= size:
-            key, length, _ = _HEADER.unpack(os.pread(self._descriptor, _HEADER.size, self._end))
-            if not 0 < length <= size - self._end - _HEADER.size:
-                break
-            self._offsets[key] = self._end
-            self._end += _HEADER.size + length
-        os.ftruncate(self._descriptor, self._end)  # drops a record that was cut short
+        if self._sql is not None:
+            first = None
+            with suppress(sqlite3.Error):
+                first = self._sql.execute("SELECT 1 FROM descriptions LIMIT 1").fetchone()
+            self._sql.close()
+            if error is None or first is None:
+                _delete(self._path)
 
 
 class Notebook:
-    def __init__(self, journal: Journal, settings: str) -> None:
+    def __init__(self, journal: Journal, sql: sqlite3.Connection, settings: str) -> None:
         self._journal = journal
+        self._sql = sql
         self._settings = settings
+        self._last_old_row = 0  # what this run notes is no resumption, even if a file comes twice
+        with suppress(sqlite3.Error):
+            (self._last_old_row,) = sql.execute("SELECT max(rowid) FROM descriptions").fetchone()
 
-    def recall(self, digest: str, page: int) -> NDArray[Any] | None:
-        return self._journal.get(self._key(digest, page))
+    def recall(self, digest: str, page: int, crop: Crop | None) -> NDArray[Any] | None:
+        query = "SELECT checksum, npy FROM descriptions WHERE key = ? AND rowid <= ?"
+        key = self._key(digest, page, crop)
+        with suppress(sqlite3.Error, TypeError):
+            for checksum, npy in self._sql.execute(query, (key, self._last_old_row)):
+                if checksum == zlib.crc32(npy):
+                    self._journal.resumed += 1
+                    return np.lib.format.read_array(BytesIO(npy), allow_pickle=False)
+        return None
 
-    def note(self, digest: str, page: int, description: NDArray[Any]) -> None:
-        self._journal.put(self._key(digest, page), description)
+    def note(self, page: Described) -> None:
+        np.lib.format.write_array(npy := BytesIO(), page.description, allow_pickle=False)
+        key, data = self._key(page.digest, page.page, page.crop), npy.getvalue()
+        with suppress(sqlite3.Error):
+            self._sql.execute(
+                "REPLACE INTO descriptions VALUES (?,?,?)", (key, zlib.crc32(data), data)
+            )
 
-    def _key(self, digest: str, page: int) -> bytes:
+    def _key(self, digest: str, page: int, crop: Crop | None) -> str:
         import hashlib
 
-        return hashlib.sha256(f"{self._settings}{digest}{page}".encode()).digest()
+        return hashlib.sha256(f"{self._settings}{digest}{page}{crop}".encode()).hexdigest()
+
+
+def _open(path: Path, output: PathName) -> sqlite3.Connection | None:
+    """Gives None, and leaves no file, if there was none that SQLite could use."""
+    if path.is_symlink():
+        path.unlink()
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    sql = None
+    try:
+        sql = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+        sql.executescript(_OPENING)
+    except sqlite3.Error as error:
+        if sql is not None:
+            sql.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise HwfastError(f"{output}: another run is writing it") from None
+        _delete(path)
+        return None
+    return sql
+
+
+def _delete(path: Path) -> None:
+    for file in path, Path(f"{path}-wal"):
+        file.unlink(missing_ok=True)

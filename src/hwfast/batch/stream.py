@@ -1,69 +1,163 @@
 """Keeps a runner busy with a bounded window of pages, and gives out their outcomes in order."""
 
+import stat
 from collections import deque
-from collections.abc import Callable, Iterator
-from itertools import count
-from typing import Any
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
-from hwfast.batch.journal import Notebook
-from hwfast.batch.outcomes import Described, Failed, Known, Outcome
-from hwfast.batch.sources import Content
-from hwfast.batch.work import Answer, Runner, Task
+from hwfast.batch.executors import Runner, count_jobs, too_few_for_workers
+from hwfast.batch.journal import Journal
+from hwfast.batch.sources import (
+    Content,
+    Document,
+    Sources,
+    Writers,
+    content_digest,
+    each_document,
+    stamp_and_digest,
+)
+from hwfast.batch.work import Describer, Reply, Task, Work
 from hwfast.errors import PageError, UnreadableScanError
-from hwfast.scans import ReadOptions
+from hwfast.options import check_positive
+from hwfast.results import Described, Failed, Outcome
+from hwfast.scans import Crop, ReadOptions, Stamp
+from hwfast.scans.content import stamp_of
+
+DEFAULT_TIMEOUT = 60
+
+Recall: TypeAlias = Callable[[str, int, Crop | None], NDArray[Any] | None]
+"""Takes a digest, a page number and a crop, and gives that page's description if it has one."""
 
 _WINDOW = 8
 """How many times its capacity a runner may get ahead of the first page that is not given out."""
 
 
+class BatchOptions(TypedDict, total=False):
+    """What every call that reads pages passes on to `describe_pages`."""
+
+    jobs: int | None
+    read: ReadOptions | None
+    scheduler: Any
+    isolate: bool
+    timeout: float
+    digests: bool
+    journal: Journal | None
+    progress: Callable[[int], object] | None
+
+
+def describe_pages(
+    sources: Sources,
+    method: Describer,
+    writers: Writers = None,
+    *,
+    known: Recall | None = None,
+    jobs: int | None = None,
+    read: ReadOptions | None = None,
+    scheduler: Any = None,
+    isolate: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    digests: bool = False,
+    journal: Journal | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Generator[Outcome, None, None]:
+    """Describe every page of `sources`, in order, holding only a few pages at a time.
+
+    A page that is blank or unreadable, or whose worker dies or hangs, comes out as `Failed`.
+
+    Args:
+        writers: One for each source, or one for all; they come out with the pages.
+        known: Supplies the pages that need not be read. It is called in the caller's thread.
+        jobs: How many pages to work on at once. None or -1 is one a usable core, -2 one less.
+        scheduler: A Dask scheduler's address, or a Dask client, to work on instead.
+        isolate: Decode files in worker processes even with one job or a few pages.
+        timeout: The seconds that a worker process may spend on one page.
+        digests: Fill in each outcome's `digest`. `known` and `journal` imply it.
+        journal: Keeps each description, and supplies those of an unfinished run.
+        progress: Called with the index of each page's source, once the page has been read.
+    """
+    options = read or ReadOptions()
+    may_be_small = count_jobs(jobs) > 1 and scheduler is None and not isolate
+    check_positive("timeout", timeout)
+    documents = each_document(sources, writers, options)
+    notebook = journal.notebook(method, options) if journal else None
+    recalls = [recall for recall in (known, notebook and notebook.recall) if recall]
+
+    def outcomes() -> Generator[Outcome, None, None]:
+        few = too_few_for_workers(jobs) if may_be_small else -1
+        first = deque(islice(documents, few + 1))
+        work = Work(method, options)
+        runner = Runner(
+            work, jobs, scheduler, timeout, isolate=isolate, looks_small=len(first) <= few
+        )
+        everything = chain((first.popleft() for _ in range(len(first))), documents)
+        with closing(runner):
+            note = notebook.note if notebook else None
+            for outcome in _Stream(everything, runner, options, digests, recalls, note):
+                if progress is not None:
+                    progress(outcome.source)
+                yield outcome
+
+    return outcomes()
+
+
+@dataclass
 class _Slot:
     """A page's place in the output."""
 
+    page: int
     outcome: Outcome | None = None
-    is_settled = False
+    is_settled: bool = False
 
 
-class _Document:
-    """A file's pages in the window. The answer for its first page says how many more it has."""
+@dataclass
+class _Reading:
+    """A document's pages in the window. The reply for its first page says how many more it has."""
 
-    def __init__(self, index: int, content: Content, only_page: int | None) -> None:
-        self.index = index
-        self.content = content
-        self.awaits_count = only_page is None
-        self.slots: deque[_Slot] = deque()
-        self.unsent: deque[int] = deque()
+    document: Document
+    content: Content
+    digest: str
+    hashed: tuple[Stamp | None, str] | None
+    """What `Task.hashed` is for its pages."""
+    unsent: deque[int]
+    awaits_count: bool
+    slots: deque[_Slot] = field(default_factory=deque)
+    stamp: Stamp | None = None
+    """Of the file as its first page found it."""
 
 
-class Stream:
+class _Stream:
     def __init__(
         self,
-        documents: Iterator[tuple[int, Content, int | None]],
+        documents: Iterator[tuple[Document, Content]],
         runner: Runner,
         read: ReadOptions,
-        *,
         digests: bool,
-        known: Callable[[str, int], bool] | None,
-        notebook: Notebook | None,
+        recalls: list[Recall],
+        note: Callable[[Described], None] | None,
     ) -> None:
         self._documents = documents
         self._runner = runner
         self._read = read
-        self._digests = digests or known is not None or notebook is not None
-        self._known = known
-        self._notebook = notebook
-        self._window: deque[_Document] = deque()
-        self._held = 0
-        self._tickets = count()
-        self._running: dict[int, tuple[_Document, _Slot, Task]] = {}
+        self._digests = digests or bool(recalls)
+        self._recalls = recalls
+        self._note = note
+        self._window: deque[_Reading] = deque()
+        self._held = self._running = 0
+        self._last_hashed: tuple[Stamp | None, str] = None, ""
 
     def __iter__(self) -> Iterator[Outcome]:
         while self._fill():
             first = self._window[0]
             is_ready = bool(first.slots) and first.slots[0].is_settled
-            for ticket, answer in self._runner.collect(wait=not is_ready):
-                self._settle(*self._running.pop(ticket), answer)
+            for (reading, slot), reply in self._runner.collect(wait=not is_ready):
+                self._running -= 1
+                self._settle(reading, slot, reply)
             if first.slots and first.slots[0].is_settled:
                 outcome = first.slots.popleft().outcome
                 self._held -= 1
@@ -74,72 +168,89 @@ class Stream:
 
     def _fill(self) -> bool:
         """Start pages, earliest first, while there is room. False once all are given out."""
-        while len(self._running) < (capacity := self._runner.capacity):
+        while self._running < (capacity := self._runner.capacity):
             most = _WINDOW * capacity if capacity > 1 else 1
-            document = next((document for document in self._window if document.unsent), None)
+            reading = next((reading for reading in self._window if reading.unsent), None)
             # Later documents may fill the window, but must not hold up the first.
-            is_first = document is not None and document is self._window[0]
+            is_first = reading is not None and reading is self._window[0]
             if (len(self._window[0].slots) if is_first else self._held) >= most:
                 break
-            if (document := document or self._next_document()) is None:
+            if (reading := reading or self._next_reading()) is None:
                 break
-            self._start(document, document.unsent.popleft())
+            self._start(reading, _Slot(reading.unsent.popleft()))
         return bool(self._window)
 
-    def _next_document(self) -> _Document | None:
-        for index, content, only_page in self._documents:
-            document = _Document(index, content, only_page)
-            first_page = self._read.pages.first if self._read.pages else 1
-            document.unsent.append(first_page if only_page is None else only_page)
-            self._window.append(document)
-            return document
+    def _next_reading(self) -> _Reading | None:
+        for document, content in self._documents:
+            digest, hashed = "", None
+            if self._digests and isinstance(content, str):
+                _, digest = hashed = self._hash(content)
+            elif self._digests and not isinstance(content, str):
+                digest = content_digest(content)
+            first = self._read.pages.first if self._read.pages else 1
+            page = first if document.page is None else document.page
+            unsent, awaits_count = deque([page]), document.page is None
+            self._window.append(_Reading(document, content, digest, hashed, unsent, awaits_count))
+            return self._window[-1]
         return None
 
-    def _start(self, document: _Document, page: int) -> None:
-        document.slots.append(slot := _Slot())
+    def _hash(self, file: str) -> tuple[Stamp | None, str]:
+        """Once for all a table's rows of one file. Its task reports a file that cannot be read."""
+        with suppress(OSError, ValueError):
+            if stat.S_ISREG((status := Path(file).stat()).st_mode):
+                if stamp_of(status) != self._last_hashed[0]:
+                    self._last_hashed = stamp_and_digest(file)
+                return self._last_hashed
+        return None, ""
+
+    def _start(self, reading: _Reading, slot: _Slot) -> None:
+        reading.slots.append(slot)
         self._held += 1
-        slot.outcome = self._recall(document, page)
-        if slot.outcome is None or document.awaits_count:
-            self._submit(document, slot, page)
+        for recall in self._recalls if reading.digest else ():
+            if (found := recall(reading.digest, slot.page, reading.document.crop)) is not None:
+                slot.outcome = _described(reading.document, slot.page, reading.digest, found)
+                break
+        if slot.outcome is None or reading.awaits_count:
+            self._submit(reading, slot)
         else:
-            document.content.drop_pixels()
-            slot.is_settled = True
+            _close(reading, slot)
 
-    def _recall(self, document: _Document, page: int) -> Outcome | None:
-        if not self._digests or not (digest := document.content.digest):
-            return None
-        if self._known is not None and self._known(digest, page):
-            return Known(document.index, document.content.file, page, digest)
-        description = self._notebook.recall(digest, page) if self._notebook else None
-        return None if description is None else self._described(document, page, description)
+    def _submit(self, reading: _Reading, slot: _Slot) -> None:
+        self._running += 1
+        task = Task(slot.page, reading.document.crop, reading.hashed, slot.outcome is not None)
+        self._runner.submit((reading, slot), reading.content, task)
 
-    def _submit(self, document: _Document, slot: _Slot, page: int) -> None:
-        task = Task(document.content.source, page, counts_only=slot.outcome is not None)
-        self._running[ticket := next(self._tickets)] = document, slot, task
-        self._runner.submit(ticket, task)
-
-    def _settle(self, document: _Document, slot: _Slot, task: Task, answer: Answer) -> None:
-        result, page_count = answer
-        if result is None and not document.awaits_count:
-            result = UnreadableScanError(f"no such page: the file has {page_count}")
+    def _settle(self, reading: _Reading, slot: _Slot, reply: Reply) -> None:
+        document, result, only_counted = reading.document, reply.result, slot.outcome is not None
+        reading.stamp = reading.stamp or reply.stamp
+        if reply.stamp not in (None, reading.stamp):
+            result = UnreadableScanError("the file changed while its pages were being read")
+        elif result is None and not reading.awaits_count:
+            result = UnreadableScanError(f"no such page: the file has {reply.page_count}")
         if isinstance(result, PageError):
-            file = document.content.file
-            error = type(result)(result.cause, file, task.page)
-            slot.outcome = Failed(document.index, file, task.page, error)
+            error = type(result)(result.cause, document.file, slot.page)
+            slot.outcome = Failed(document.source, document.file, slot.page, error)
         elif result is not None:
-            slot.outcome = self._described(document, task.page, result)
-            if self._notebook is not None and slot.outcome.digest:
-                self._notebook.note(slot.outcome.digest, task.page, result)
-        if document.awaits_count and page_count is None and not task.counts_only:
-            self._submit(document, slot, task.page)  # the file's other pages may be sound
+            reading.digest = reply.digest or reading.digest
+            slot.outcome = _described(document, slot.page, reading.digest, result)
+            if self._note is not None:
+                self._note(slot.outcome)
+        if reading.awaits_count and reply.page_count is None and not only_counted:
+            self._submit(reading, slot)  # its worker is gone, but the other pages may be sound
             return
-        if document.awaits_count:
-            document.awaits_count = False
-            later = range(task.page + 1, (page_count or 0) + 1)
-            document.unsent.extend(filter(self._read.selects, later))
-        document.content.drop_pixels()
-        slot.is_settled = True
+        if reading.awaits_count:
+            reading.awaits_count = False
+            later = range(slot.page + 1, (reply.page_count or 0) + 1)
+            reading.unsent.extend(filter(self._read.selects, later))
+        _close(reading, slot)
 
-    def _described(self, document: _Document, page: int, description: NDArray[Any]) -> Described:
-        digest = document.content.digest if self._digests else ""
-        return Described(document.index, document.content.file, page, digest, description)
+
+def _described(document: Document, page: int, digest: str, description: NDArray[Any]) -> Described:
+    source, file, _, crop, writer = document
+    return Described(source, file, page, digest, crop, writer, description)
+
+
+def _close(reading: _Reading, slot: _Slot) -> None:
+    slot.is_settled = True
+    if not reading.unsent:
+        reading.content = b""  # lets go of its pixels while the outcome waits for its turn

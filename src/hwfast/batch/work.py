@@ -6,49 +6,48 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from hwfast.batch.outcomes import Describer
-from hwfast.errors import PageError
+from hwfast.batch.sources import Content
+from hwfast.errors import PageError, is_from_signal_handler
+from hwfast.lazy import at_fork
 from hwfast.page import Page
-from hwfast.scans import ReadOptions, Scan, ScanFile, cropped
+from hwfast.scans import Crop, ReadOptions, Scan, ScanFile, Stamp, cropped
+
+
+class Describer(Protocol):
+    """The work done on each page; every method is one. Its repr must show all its options."""
+
+    def describe(self, page: Page, /) -> NDArray[Any]: ...
 
 
 class Task(NamedTuple):
-    source: str | Scan | Page
     page: int
-    counts_only: bool = False
+    crop: Crop | None
+    hashed: tuple[Stamp | None, str] | None
+    """The file's stamp and digest as the caller saw them, if the reply is to have a digest."""
+    counts_only: bool
     """Only the file's number of pages is wanted."""
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     result: NDArray[Any] | PageError | None
     """None if the task only counted pages, or the file does not have the page."""
     page_count: int | None = None
     """0 if the file cannot be opened, and None if the worker did not live to say."""
-
-
-class Runner(Protocol):
-    """Somewhere to run tasks, each known by a ticket."""
-
-    @property
-    def capacity(self) -> int:
-        """How many unanswered tasks keep it busy."""
-
-    def submit(self, ticket: int, task: Task) -> None: ...
-
-    def collect(self, *, wait: bool) -> list[tuple[int, Answer]]:
-        """The answers that have come. With `wait`, waits for something to happen first."""
-
-    def close(self) -> None: ...
+    stamp: Stamp | None = None
+    digest: str = ""
+    """Of the very bytes that were decoded: the file may have changed since the caller saw it."""
 
 
 class _OpenFile(threading.local):
     """The file of many pages that this thread is part of the way through."""
 
-    key: tuple[bytes, str] | None = None
+    key: tuple[bytes, str | bytes] | None = None
     scans: ScanFile | None = None
 
 
 _open = _OpenFile()
+# A forked worker closes every descriptor, so it must not find a file open.
+at_fork(after_in_child=lambda: vars(_open).clear())
 
 
 class Work:
@@ -57,27 +56,33 @@ class Work:
         self._read = read
         self._batch = os.urandom(8)  # a later batch must not see a file as this one opened it
 
-    def __call__(self, task: Task) -> Answer:
-        source, page_count = task.source, 0
+    def __call__(self, content: Content, task: Task) -> Reply:
+        reply = Reply(None, 0)
         try:
-            if isinstance(source, str):
-                page_count = (scans := self._open(source)).page_count
+            if isinstance(content, Page):
+                page = content if task.crop is None else content.cropped(task.crop)
+            elif isinstance(content, Scan):
+                self._read.check_size(*content.grey.shape)
+                page = Page(cropped(content, task.crop))
+            else:
+                scans = self._open(content, task)
+                reply = Reply(None, scans.page_count, scans.stamp)
                 try:
-                    if task.counts_only or task.page > page_count:
-                        return Answer(None, page_count)
-                    source = scans.read(task.page)
+                    if task.counts_only or task.page > scans.page_count:
+                        return reply
+                    page = Page(scans.read(task.page, task.crop))
+                    reply = reply._replace(digest=scans.digest if task.hashed else "")
                 finally:
-                    if task.page >= page_count:
+                    if task.page >= scans.page_count:
                         self.release()
-            elif isinstance(source, Scan):
-                source = cropped(source, self._read.crop)
-            page = source if isinstance(source, Page) else Page(source)
-            del source  # the grey pixels are most of the memory
-            return Answer(self._method.describe(page), page_count)
-        except PageError as error:
-            return Answer(type(error)(error.cause), page_count)  # a traceback would keep the page
+            return reply._replace(result=self._method.describe(page))
         except Exception as error:  # one odd page must not end a batch
-            return Answer(PageError(f"cannot be described ({error!r})"), page_count)
+            for one in (error, error.__cause__):
+                if one is not None and is_from_signal_handler(one):
+                    raise one from None
+            if isinstance(error, PageError):  # anew, since its traceback would keep the page
+                return reply._replace(result=type(error)(error.cause))
+            return reply._replace(result=PageError(f"cannot be described ({error!r})"))
 
     def release(self) -> None:
         """Close the file that this thread has open."""
@@ -85,8 +90,8 @@ class Work:
         if scans is not None:
             scans.close()
 
-    def _open(self, file: str) -> ScanFile:
+    def _open(self, file: str | bytes, task: Task) -> ScanFile:
         if _open.scans is None or _open.key != (self._batch, file):
             self.release()
-            _open.scans, _open.key = ScanFile(file, self._read), (self._batch, file)
+            _open.scans, _open.key = ScanFile(file, self._read, task.hashed), (self._batch, file)
         return _open.scans

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from hwfast import _core
-from hwfast.include import get_include
 
 _SCALARS = {
     "void": None,
@@ -29,6 +28,11 @@ _library = ctypes.CDLL(_core.__file__)
 _new_capsule = ctypes.PYFUNCTYPE(
     ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
 )(("PyCapsule_New", ctypes.pythonapi))
+
+
+def get_include() -> str:
+    """The folder that holds `hwfast.h`."""
+    return str(Path(__file__).parent)
 
 
 def _ctype(c_type: str) -> Any:

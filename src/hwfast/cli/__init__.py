@@ -27,6 +27,7 @@ _SUMMARIES = {
     "inspect": "Draw the ink, lines and words found on a scan.",
     "gallery": "List, remove or rename the writers of a gallery.",
 }
+_BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 
 class _Commands(click.Group):
@@ -53,7 +54,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             # The reader has gone, as `head` does. Python must not try to flush to it on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(128 + signal.SIGPIPE)
+            ctx.exit(_BROKEN_PIPE)
         except (HwfastError, OSError) as error:
             message = f"Error: {_explain(error)}"
             for line in message.split("\n") if isinstance(error, LabelError) else [message]:

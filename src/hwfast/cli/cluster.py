@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from hwfast.batch import Failed
+from hwfast.batch import BatchOptions, Failed
 from hwfast.cli import options as shared_options
 from hwfast.cli.rows import Rows
 from hwfast.cli.running import Run, place
 from hwfast.cli.tally import require_scans
 from hwfast.gallery import Gallery, GroupedPage
 from hwfast.gallery import cluster as cluster_alone
-from hwfast.methods import DEFAULT_METHOD
+from hwfast.methods import DEFAULT_METHOD, make_method
 
 
 @click.command()
@@ -44,11 +44,13 @@ def cluster(
     A page that matches nothing stays alone in its group.
     """
     run, files = Run(**shared), require_scans(scans)
+    if path is None:
+        shared_options.refuse_option("false_accept_rate", "with no --gallery, no group is named")
     with shared_options.blaming_options():
-        gallery = None if path is None else Gallery(path, method, create=False, **options)
-    chosen = gallery.method if gallery else shared_options.choose_method(method, options)
+        gallery = None if path is None else Gallery(path, method, create=False, options=options)
+        chosen = gallery.method if gallery else make_method(method or DEFAULT_METHOD, options)
 
-    def ask(batch: dict[str, Any]) -> list[GroupedPage | Failed]:
+    def ask(batch: BatchOptions) -> list[GroupedPage | Failed]:
         if gallery is None:
             return cluster_alone(files, chosen, **batch)
         return gallery.cluster(files, false_accept_rate=false_accept_rate, **batch)

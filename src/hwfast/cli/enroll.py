@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from hwfast.batch import Failed
+from hwfast.batch import BatchOptions, Failed
+from hwfast.batch.sources import writer_name
 from hwfast.cli import options as shared_options
 from hwfast.cli.rows import open_rows
 from hwfast.cli.running import place
@@ -15,7 +16,6 @@ from hwfast.cli.tally import Tally, require_scans
 from hwfast.cli.terminal import progress, say
 from hwfast.errors import HwfastError, PageError
 from hwfast.gallery import Admission, Conflict, Gallery
-from hwfast.gallery.sources import writer_name
 from hwfast.methods import DEFAULT_METHOD
 from hwfast.scans import LabelledScan, label_scans
 from hwfast.text import counted, printable
@@ -54,7 +54,7 @@ def enroll(
     method: str | None,
     options: dict[str, Any],
     form: str | None,
-    **batch: Any,
+    batch: BatchOptions,
 ) -> None:
     """Add the scans in KNOWN to a gallery, which is made if there is none.
 
@@ -75,7 +75,7 @@ def enroll(
         raise HwfastError(f"no scans found in {', '.join(known)}")
 
     with shared_options.blaming_options():
-        gallery = Gallery(path, method, create=True, **options)
+        gallery = Gallery(path, method, options=options)
     statuses: Counter[str] = Counter()
     nameless = 0
     with gallery:

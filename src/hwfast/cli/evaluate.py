@@ -1,31 +1,22 @@
 """hwfast evaluate"""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hwfast.batch import check_output, describe_pages
+from hwfast import evaluation as library
 from hwfast.cli import options as shared_options
 from hwfast.cli.rows import Row, open_rows
 from hwfast.cli.running import Run
 from hwfast.cli.tally import Tally
 from hwfast.cli.terminal import progress, say
 from hwfast.errors import HwfastError, LabelError
-from hwfast.evaluation.collection import EveryMethod, collect
-from hwfast.evaluation.evaluating import evaluate_described
-from hwfast.evaluation.protocols import (
-    DEFAULT_FOLDS,
-    PROTOCOL_NAMES,
-    Protocol,
-    ProtocolName,
-    require_enough,
-)
+from hwfast.evaluation.protocols import DEFAULT_FOLDS, PROTOCOL_NAMES, ProtocolName, Split
 from hwfast.evaluation.results import Evaluation
-from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, make_method
-from hwfast.methods.base import Method
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, Method, make_methods
+from hwfast.output import check_output
 from hwfast.scans import LabelledScan, label_scans
 from hwfast.text import counted, printable
 
@@ -52,7 +43,7 @@ _COLUMNS = ["method", "protocol", "writers", "queries", "top1", "top5", "mAP"]
     " a writer's pages in turn.  [default: k-fold]",
 )
 @click.option(
-    "--folds", type=click.IntRange(2, 10**6), metavar="K", help=f"[default: {DEFAULT_FOLDS}]"
+    "--folds", type=click.IntRange(2, 10**6), metavar="K", default=DEFAULT_FOLDS, show_default=True
 )
 @click.option(
     "--plots",
@@ -71,39 +62,40 @@ def evaluate(
     names: tuple[str, ...],
     options: dict[str, Any],
     protocol: ProtocolName,
-    folds: int | None,
+    folds: int,
     plots: str | None,
     **shared: Any,
 ) -> None:
     """Measure how well the writers of KNOWN are identified, and list pages that look mislabelled.
 
     Writers are named as for `enroll`. No page is scored by a model that was fitted on it. An
-    --option goes to every method that has it; METHOD.NAME=VALUE goes to one.
+    --option or --preset goes to every method that has it; METHOD.NAME=VALUE goes to one.
     """
-    if folds is not None and protocol != "k-fold":
-        raise click.UsageError("--folds is for --protocol k-fold")
-    run, plan = Run(**shared), Protocol(protocol, folds or DEFAULT_FOLDS)
-    methods = _choose_methods(METHOD_NAMES if "all" in names else names, options)
+    if protocol != "k-fold":
+        shared_options.refuse_option("folds", "it is for --protocol k-fold")
+    run = Run(**shared)
+    with shared_options.blaming_options():
+        methods = make_methods(METHOD_NAMES if "all" in names else dict.fromkeys(names), options)
     found = label_scans(known, labels, writer_pattern)
     inputs = [scan.file for scan in found] + ([labels] if labels else [])
     scans = _with_writers(found, known)
-    _check_outputs(run, plots, methods, inputs)
+    if plots is not None:
+        _check_plots(plots, methods, inputs)
 
     tally = Tally()
-    outcomes = describe_pages(scans, EveryMethod(methods), **run.batch())
-    watched = tally.watch(outcomes, "Describing", len(scans))
-    collection = collect(watched, [str(scan.writer) for scan in scans])
-    if collection.copies:
-        say(f"Left out {counted(len(collection.copies), 'page')} that repeated another.")
-    _, writers = collection.number_writers()
-    require_enough(writers)
-    evaluations = []
-    for index, method in enumerate(methods):
-        descriptions = collection.descriptions(index)
-        with progress(f"Evaluating {method.name}", plan.count(writers)) as show:
-            evaluations.append(evaluate_described(method, descriptions, collection, plan, show))
-
-    with open_rows(_COLUMNS, run.form, run.output) as rows:
+    with run.resumable(inputs) as batch, open_rows(_COLUMNS, run.form, run.output) as rows:
+        evaluations = library.evaluate(
+            scans,
+            [scan.writer for scan in scans],
+            methods,
+            protocol=protocol,
+            folds=folds,
+            watch_pages=lambda pages: tally.watch(pages, "Describing", len(scans)),
+            watch_splits=_watch_splits,
+            **batch,
+        )
+        if copies := evaluations[0].copies:
+            say(f"Left out {counted(len(copies), 'page')} that repeated another.")
         for evaluation in evaluations:
             rows.write(_row(evaluation))
     if run.format != "jsonl":
@@ -112,23 +104,15 @@ def evaluate(
         from hwfast.evaluation.plots import save_plots
 
         say(f"Drew {counted(len(save_plots(evaluations, plots)), 'plot')} in {plots}.")
-    run.write_report(evaluations, None, {"protocol": str(plan)})
+    run.write_report(evaluations, None, {"protocol": evaluations[0].protocol})
     tally.exit()
 
 
-def _choose_methods(names: Sequence[str], options: dict[str, Any]) -> tuple[Method, ...]:
-    chosen: dict[str, dict[str, Any]] = {name: {} for name in names}
-    # An option for one method comes last, to override the same option for all.
-    for key in sorted(options, key=lambda key: "." in key):
-        owner, _, option = key.rpartition(".")
-        meant = [name for name in chosen if owner.replace("_", "-") in ("", name)]
-        if not meant:
-            raise click.BadParameter(f"{key} is for no chosen method", param_hint="--option")
-        takers = [name for name in meant if option in (f.name for f in fields(make_method(name)))]
-        for name in takers or meant:
-            chosen[name][option] = options[key]
-    with shared_options.blaming_options():
-        return tuple(make_method(name, **own) for name, own in chosen.items())
+def _watch_splits(splits: Iterator[Split], method: Method, count: int) -> Iterator[Split]:
+    with progress(f"Evaluating {method.name}", count) as show:
+        for done, split in enumerate(splits):
+            show(done)
+            yield split
 
 
 def _with_writers(scans: list[LabelledScan], known: Sequence[str]) -> list[LabelledScan]:
@@ -145,19 +129,13 @@ def _with_writers(scans: list[LabelledScan], known: Sequence[str]) -> list[Label
     return labelled
 
 
-def _check_outputs(
-    run: Run, plots: str | None, methods: Sequence[Method], inputs: Sequence[str]
-) -> None:
-    """Refuse bad places before the work, not after it."""
-    if plots is not None:
-        from hwfast.evaluation.plots import plot_paths
+def _check_plots(folder: str, methods: Sequence[Method], inputs: Sequence[str]) -> None:
+    """Refuse a bad place before the work, not after it."""
+    from hwfast.evaluation.plots import plot_paths
 
-        Path(plots).mkdir(parents=True, exist_ok=True)
-        for path in plot_paths(plots, (method.name for method in methods)):
-            check_output(path, inputs, picture=True)
-    run.check_report(inputs)
-    if run.output is not None:
-        check_output(run.output, inputs)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path in plot_paths(folder, (method.name for method in methods)):
+        check_output(path, inputs, picture=True)
 
 
 def _row(evaluation: Evaluation) -> Row:

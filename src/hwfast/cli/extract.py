@@ -6,21 +6,16 @@ from typing import Any
 
 import click
 
-from hwfast.batch import (
-    Described,
-    Failed,
-    Journal,
-    Outcome,
-    check_output,
-    describe_pages,
-    whole_file,
-)
+from hwfast.batch import BatchOptions, describe_pages
 from hwfast.cli.options import FILE, FORMATS, METHOD, batch_options, method_options, scans_argument
 from hwfast.cli.rows import Rows, open_rows
+from hwfast.cli.running import Run, place
 from hwfast.cli.tally import Tally, require_scans
 from hwfast.cli.terminal import say
-from hwfast.extraction.tables import KINDS, make_extractor
-from hwfast.table_formats import choose_writer
+from hwfast.extraction import KINDS, make_extractor
+from hwfast.output import whole_file
+from hwfast.results import Described, Outcome
+from hwfast.table_formats import choose_format
 from hwfast.text import counted
 
 
@@ -47,11 +42,12 @@ def extract(
     method: str | None,
     options: dict[str, Any],
     form: str | None,
-    **batch: Any,
+    batch: BatchOptions,
 ) -> None:
     """Write descriptors, word features and boxes to a table.
 
-    The file appears whole or not at all. If the run is interrupted, the same command goes on from
+    The file appears whole or not at all, and only its owner can read it.
+    If the run is interrupted, the same command goes on from
     where it was.
     """
     try:
@@ -59,30 +55,26 @@ def extract(
     except (TypeError, ValueError) as error:
         raise click.UsageError(str(error)) from None
     files = require_scans(scans)
-    check_output(output, files)
-    write = choose_writer(output)
     tally = Tally()
     with ExitStack() as stack:
-        journal = stack.enter_context(Journal(output))
-        file = stack.enter_context(whole_file(output))
+        batch = stack.enter_context(Run(batch, form, output).resumable(files))
+        write = choose_format(output)
+        file = stack.enter_context(whole_file(output, private=True))
         columns = ["file", "page", "rows", "error"]
         listing = stack.enter_context(open_rows(columns, form)) if form else None
-        outcomes = describe_pages(files, extractor, journal=journal, **batch)
+        outcomes = describe_pages(files, extractor, **batch)
         write(file, _listed(tally.watch(outcomes, "Extracting", len(files)), listing), extractor)
         if not tally.done and not tally.blank:
             tally.exit()  # keeps an earlier output from being replaced by nothing
-    if journal.resumed:
-        say(f"Took {counted(journal.resumed, 'page')} from an interrupted run.")
     say(f"Wrote {counted(tally.done, 'page')} to {output}.")
     tally.exit()
 
 
 def _listed(outcomes: Iterable[Outcome], listing: Rows | None) -> Iterator[Described]:
     for outcome in outcomes:
-        place = {"file": outcome.file, "page": outcome.page}
         if isinstance(outcome, Described):
             if listing:
-                listing.write(place | {"rows": len(outcome.description)})
+                listing.write(place(outcome) | {"rows": len(outcome.description)})
             yield outcome
-        elif listing and isinstance(outcome, Failed):
-            listing.write(place | {"error": outcome.error.cause})
+        elif listing:
+            listing.write(place(outcome) | {"error": outcome.error.cause})

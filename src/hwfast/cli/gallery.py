@@ -8,6 +8,7 @@ import click
 from hwfast.cli import options
 from hwfast.cli.rows import open_rows
 from hwfast.cli.terminal import progress
+from hwfast.errors import GalleryError
 from hwfast.gallery import Gallery
 from hwfast.text import counted, printable
 
@@ -24,7 +25,12 @@ def gallery() -> None:
 def list_(path: str, scans: bool, form: str | None) -> None:
     """List the writers and how many pages each has."""
     with Gallery(path, create=False) as opened:
-        pages, method = opened.pages(), opened.method
+        pages = opened.pages()
+        try:
+            settings = ", ".join(f"{name}={value}" for name, value in asdict(opened.method).items())
+            method = f"{opened.method.name} with {settings}"
+        except GalleryError:
+            method = "made by a user's own method"
     counts = Counter(page.writer for page in pages)
     is_table = form in (None, "table")
     nobody = "(no writer)" if is_table else None
@@ -37,9 +43,8 @@ def list_(path: str, scans: bool, form: str | None) -> None:
             for writer in sorted(counts, key=lambda name: (name is None, name)):
                 rows.write({"writer": writer or nobody, "pages": counts[writer]})
         if is_table:
-            settings = ", ".join(f"{name}={value}" for name, value in asdict(method).items())
             writers = counted(len(counts.keys() - {None}), "writer")
-            rows.note(f"{writers}, {counted(len(pages), 'page')}; {method.name} with {settings}.")
+            rows.note(f"{writers}, {counted(len(pages), 'page')}; {method}.")
 
 
 @gallery.command()

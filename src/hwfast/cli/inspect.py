@@ -6,13 +6,13 @@ from typing import Any
 import click
 from PIL import ExifTags, Image
 
-from hwfast.batch import whole_file
 from hwfast.cli.options import FILE, read_options
 from hwfast.cli.terminal import say
 from hwfast.errors import HwfastError
 from hwfast.kernels import thin
 from hwfast.methods.word_geometry import WordGeometry
 from hwfast.methods.word_lvq import WordLvq
+from hwfast.output import whole_file
 from hwfast.page import Page
 from hwfast.picture import draw_findings
 from hwfast.scans import ReadOptions, read_scans
@@ -69,7 +69,7 @@ def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> Non
     picture = draw_findings(page.handwriting, grey=pixels.grey, **found)
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = _SIGNATURE
-    with whole_file(output, [scan], picture=_is_signed(output)) as file:
+    with whole_file(output, [scan], picture=_is_signed(output), private=True) as file:
         picture.save(file, exif=exif, **_FORMATS[suffix])
     size = f"{counted(len(page.lines), 'line')} and {counted(len(page.words), 'word')}"
     say(f"Drew page {pixels.page} of {scan}, with {size}, in {output}")

@@ -7,10 +7,12 @@ from functools import wraps
 from typing import Any, TypeAlias
 
 import click
+from click.core import ParameterSource
 
-from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE
-from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, make_method
-from hwfast.methods.base import Method
+from hwfast.batch import BatchOptions
+from hwfast.batch.stream import DEFAULT_TIMEOUT
+from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE, check_false_accept_rate
+from hwfast.methods import METHOD_NAMES
 from hwfast.scans import MAX_PIXELS, ReadOptions
 
 _Function: TypeAlias = Callable[..., Any]
@@ -62,18 +64,44 @@ def read_options(command: _Function) -> _Function:
     return with_read
 
 
-# Supplies `jobs: int | None`, `scheduler: str | None` and `read`, as `describe_pages` takes them.
-batch_options = _together(
-    click.option(
+def batch_options(command: _Function) -> _Function:
+    """Supplies `batch: BatchOptions`."""
+
+    @click.option(
         "--jobs",
         "-j",
         type=click.IntRange(min=1),
         metavar="N",
         help="Pages to work on at once.  [default: one a core]",
-    ),
-    click.option("--scheduler", metavar="ADDRESS", help="Describe the pages on this Dask cluster."),
-    read_options,
-)
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Describe the pages on this Dask cluster.")
+    @click.option(
+        "--timeout",
+        type=click.IntRange(min=1),
+        metavar="SECONDS",
+        default=DEFAULT_TIMEOUT,
+        help=f"Give up on a page that takes longer.  [default: {DEFAULT_TIMEOUT}]",
+    )
+    @read_options
+    @wraps(command)
+    def with_batch(
+        jobs: int | None, scheduler: str | None, timeout: int, read: ReadOptions, **others: Any
+    ) -> Any:
+        if scheduler is not None:
+            refuse_option("timeout", "a cluster's workers cannot be timed out")
+        batch = BatchOptions(
+            jobs=jobs, scheduler=scheduler, timeout=timeout, read=read, isolate=True
+        )
+        return command(batch=batch, **others)
+
+    return with_batch
+
+
+def refuse_option(name: str, why: str) -> None:
+    """Refuse an option that was given where it could only be ignored."""
+    if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
+        raise click.UsageError(f"--{name.replace('_', '-')} has no effect here: {why}")
+
 
 # Supplies `labels: str | None` and `writer_pattern: str | None`, as `label_scans` takes them.
 label_options = _together(
@@ -118,9 +146,10 @@ def top_option(help_: str) -> Callable[[_Function], _Function]:
 
 
 def _check_rate(ctx: click.Context, parameter: click.Parameter, rate: float) -> float:
-    if not 0 < rate < 1:  # click's own range lets NaN through
-        raise click.BadParameter("must be between 0 and 1, such as 0.01 for 1%")
-    return rate
+    try:
+        return check_false_accept_rate(rate)
+    except ValueError:
+        raise click.BadParameter("must be between 0 and 1, such as 0.01 for 1%") from None
 
 
 # Supplies `false_accept_rate: float`.
@@ -158,26 +187,36 @@ def _parse_value(text: str) -> Any:
     return text
 
 
-# Supplies `options: dict[str, Any]`, for `choose_method`.
-method_options = click.option(
-    "--option",
-    "options",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=_parse_options,
-    help="Set an option of the method. May be repeated.",
-)
+def method_options(command: _Function) -> _Function:
+    """Supplies `options: dict[str, Any]`, with any preset among them."""
+
+    @click.option(
+        "--preset",
+        metavar="NAME",
+        help="Start from a named set of options: paper runs a published method as published.",
+    )
+    @click.option(
+        "--option",
+        "options",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_parse_options,
+        help="Set an option of the method. May be repeated.",
+    )
+    @wraps(command)
+    def with_options(preset: str | None, options: dict[str, Any], **others: Any) -> Any:
+        return command(
+            options=options if preset is None else options | {"preset": preset}, **others
+        )
+
+    return with_options
 
 
 @contextmanager
 def blaming_options() -> Iterator[None]:
-    """Report a method that cannot be set up as a fault of --option."""
+    """Report a method that cannot be set up as a fault of --option or --preset."""
     try:
         yield
     except (TypeError, ValueError) as error:
-        raise click.BadParameter(str(error), param_hint="--option") from None
-
-
-def choose_method(name: str | None, options: dict[str, Any]) -> Method:
-    with blaming_options():
-        return make_method(name or DEFAULT_METHOD, **options)
+        hint = "--preset" if "no preset" in str(error) else "--option"
+        raise click.BadParameter(str(error), param_hint=hint) from None

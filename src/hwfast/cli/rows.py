@@ -6,14 +6,13 @@ import json
 import sys
 import textwrap
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
-from hwfast.batch import csv_cell, whole_file
 from hwfast.cli.terminal import say
+from hwfast.output import csv_cell, whole_file
 from hwfast.text import printable
 
 Row: TypeAlias = Mapping[str, Any]
@@ -137,8 +136,9 @@ def _width(text: str) -> int:
     """How many columns of a terminal the text takes."""
     if text.isascii():
         return len(text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 @contextmanager

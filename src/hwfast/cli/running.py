@@ -1,19 +1,20 @@
 """The course of every command that answers page by page: rows, resumption, report and status."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
 import click
 
-from hwfast.batch import Failed, Journal, check_output
+from hwfast.batch import BatchOptions, Journal
 from hwfast.cli.rows import Row, Rows, choose_format, open_rows
 from hwfast.cli.tally import Tally
 from hwfast.cli.terminal import progress, say
-from hwfast.gallery import Candidate, Gallery, PageResult
-from hwfast.scans import ReadOptions
+from hwfast.gallery import Gallery
+from hwfast.output import check_output
+from hwfast.results import Candidate, Failed, PageResult
 from hwfast.text import counted
 
 _Result = TypeVar("_Result", bound=PageResult)
@@ -23,9 +24,7 @@ _Result = TypeVar("_Result", bound=PageResult)
 class Run:
     """The options that those commands share."""
 
-    jobs: int | None
-    scheduler: str | None
-    read: ReadOptions
+    batch: BatchOptions
     form: str | None
     output: str | None
     report: str | None = None
@@ -34,34 +33,35 @@ class Run:
     def format(self) -> str:
         return choose_format(self.form, self.output)
 
-    def batch(self) -> dict[str, Any]:
-        digests = self.report is not None
-        return {
-            "jobs": self.jobs,
-            "scheduler": self.scheduler,
-            "read": self.read,
-            "digests": digests,
-        }
-
-    def check_report(self, inputs: Iterable[str]) -> None:
-        """Refuse a bad place for the report before the work, not after it."""
-        if self.report is None:
+    @contextmanager
+    def resumable(self, inputs: Sequence[str]) -> Iterator[BatchOptions]:
+        """Refuse bad places before the work, and keep a journal until the output is in place."""
+        batch = self.batch | BatchOptions(digests=self.report is not None)
+        if self.report is not None:
+            if self.output and os.path.realpath(self.output) == os.path.realpath(self.report):
+                raise click.UsageError("--output and --report name the same file")
+            check_output(self.report, inputs)
+        if self.output is None:
+            yield batch
             return
-        if self.output and os.path.realpath(self.output) == os.path.realpath(self.report):
-            raise click.UsageError("--output and --report name the same file")
-        check_output(self.report, inputs)
+        check_output(self.output, inputs)
+        with Journal(self.output) as journal:
+            yield batch | BatchOptions(journal=journal)
+        if journal.resumed:
+            say(f"Took {counted(journal.resumed, 'page')} from an interrupted run.")
 
     def write_report(self, results: Sequence[Any], gallery: Gallery | None, settings: Row) -> None:
         if self.report is not None:
             from hwfast.report import write_report
 
-            write_report(self.report, results, gallery=gallery, read=self.read, settings=settings)
+            read = self.batch.get("read")
+            write_report(self.report, results, gallery=gallery, read=read, settings=settings)
 
     def answer_pages(
         self,
         action: str,
         files: Sequence[str],
-        ask: Callable[[dict[str, Any]], Iterable[_Result | Failed]],
+        ask: Callable[[BatchOptions], Iterable[_Result | Failed]],
         columns: Sequence[str],
         write: Callable[[Rows, _Result], None],
         gallery: Gallery | None,
@@ -70,17 +70,11 @@ class Run:
     ) -> NoReturn:
         """Write the results of `ask` as they come. A table shows failures in its last column."""
         inputs = [*files, *other_inputs, *([os.fspath(gallery.path)] if gallery else [])]
-        self.check_report(inputs)
         columns = ["file", "page", *columns, *["error"] * (self.format == "csv")]
         error_column = columns[-1] if self.format == "table" else "error"
         kept = []
-        batch = self.batch()
         with ExitStack() as stack:
-            journal = None
-            if self.output is not None:
-                check_output(self.output, inputs)
-                # Entered first, so that it outlasts the renaming of the output into place.
-                journal = batch["journal"] = stack.enter_context(Journal(self.output))
+            batch = stack.enter_context(self.resumable(inputs))
             rows = stack.enter_context(open_rows(columns, self.form, self.output))
             tally = Tally(name_failures=not rows.on_screen)
             batch["progress"] = stack.enter_context(progress(action, len(files)))
@@ -92,8 +86,6 @@ class Run:
                     write(rows, result)
                 if self.report is not None:
                     kept.append(result)
-        if journal is not None and journal.resumed:
-            say(f"Took {counted(journal.resumed, 'page')} from an interrupted run.")
         self.write_report(kept, gallery, settings or {})
         tally.exit()
 

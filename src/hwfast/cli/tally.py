@@ -1,23 +1,17 @@
 """Counts what became of a batch's pages, and turns that into the exit status."""
 
 from collections.abc import Iterable, Iterator
-from typing import NoReturn, Protocol, TypeVar
+from typing import NoReturn, TypeVar
 
 import click
 
-from hwfast.batch import Failed
 from hwfast.cli.terminal import ALL_DONE, NOTHING_DONE, SOME_FAILED, progress, say
 from hwfast.errors import BlankPageError, HwfastError
+from hwfast.results import Failed, PageResult
 from hwfast.scans import find_scans
 from hwfast.text import counted
 
-
-class _FromSource(Protocol):
-    @property
-    def source(self) -> int: ...
-
-
-_Result = TypeVar("_Result", bound=_FromSource)
+_Result = TypeVar("_Result", bound=PageResult | Failed)
 
 
 def require_scans(paths: Iterable[str]) -> list[str]:

@@ -46,6 +46,8 @@ def verify(
     run = Run(**shared)
     if claims is None and len(scans) != 2:
         raise click.UsageError(f"give two scans, not {len(scans)}, or give --claims")
+    if claims is None:
+        options.refuse_option("false_accept_rate", "two scans get a likelihood ratio, and no name")
     with Gallery(path, create=False) as gallery:
         if claims is None:
             _verify_pair(run, gallery, scans, path)
@@ -67,12 +69,11 @@ def verify(
 
 
 def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) -> None:
-    run.check_report([*scans, path])
     columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
     columns += ["statement", "caveats"] if run.format == "csv" else []
-    with open_rows(columns, run.form, run.output, [*scans, path]) as rows:
+    with run.resumable([*scans, path]) as batch, open_rows(columns, run.form, run.output) as rows:
         try:
-            result = gallery.verify(scans[0], scans[1], **run.batch())
+            result = gallery.verify(scans[0], scans[1], **batch)
         except PageError as error:
             if run.format == "jsonl":
                 rows.write({"file": error.file, "page": error.page, "error": error.cause})

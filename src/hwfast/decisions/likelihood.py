@@ -1,43 +1,42 @@
-"""How much more often a score arises from one writer than from two."""
+"""How much more often a score arises from one writer than from two.
+
+The score is a whitened cosine. A logistic line, fitted to pairs of reference pages that were held
+out of the whitening, turns it into a log likelihood ratio.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from hwfast.blas import one_blas_thread
 from hwfast.decisions.open_set import FEWEST_WRITERS
 from hwfast.errors import GalleryError
-from hwfast.matching.embeddings import Indices, Pages, Vectors, choose, sample_pages
-from hwfast.matching.whitening import Space
-from hwfast.methods.base import Description, Method
+from hwfast.matching.embeddings import (
+    Embeddings,
+    Indices,
+    LazyEmbeddings,
+    Vectors,
+    stratified_sample,
+)
+from hwfast.matching.whitening import Whitening
 
 _RIDGE = 0.1
 _MOST_WRITERS, _MOST_PAGES, _MOST_PAGES_A_WRITER = 128, 256, 4
 _FOLDS = 3
-_HALVES = (
-    "Few writers in the gallery have two pages, so the two halves of a page stood in for pairs by "
-    "one writer. They share pen and sitting, so a ratio that favours two writers may be overstated."
-)
+# The least log10 ratio for each word, by powers of ten as forensic verbal scales go.
+_STRENGTHS = ((3, "strong"), (2, "moderately strong"), (1, "moderate"), (math.log10(2), "weak"))
 
 
-@dataclass(frozen=True)
-class Comparison:
-    score: float
-    log10_likelihood_ratio: float
-    """Clipped to the bounds."""
-    bounds: tuple[float, float]
-    """The lowest and highest log10 ratio that the reference pairs can support."""
-    same_writer_pairs: int
-    different_writer_pairs: int
-    caveat: str | None = None
-    """What weakens this ratio, in a plain sentence for the user."""
+class RatioModel:
+    """Fitted on reference writers; -1 marks a page with none.
 
+    Attributes:
+        same, different: The held-out scores of pairs by one writer, and by two.
+        bounds: The lowest and highest log10 ratio that so many pairs can support.
+        by_halves: Whether the halves of a page stood in for pairs by one writer.
+    """
 
-class Population:
-    """Reference writers, and the scores of pairs of their pages that were held out of the fit."""
-
-    def __init__(self, method: Method, descriptions: Sequence[Description], writers: Indices):
+    def __init__(self, pages: LazyEmbeddings, writers: Indices) -> None:
         count = int(writers.max(initial=-1)) + 1
         if count < FEWEST_WRITERS:
             raise GalleryError(
@@ -45,45 +44,45 @@ class Population:
                 f"writers, best with two pages each; this one has {count}"
             )
         chosen = _reference_pages(writers)
-        self._method = method
-        pages = Pages.of(method, choose(descriptions, chosen))
+        sample = pages[chosen].load()
         _, writers = np.unique(writers[chosen], return_inverse=True)
-        self._space = Space(pages, writers, _RIDGE)
-        self._by_halves = np.count_nonzero(np.bincount(writers) > 1) < FEWEST_WRITERS
-        self.same, self.different, self._usual_signal = self._held_out_scores(pages, writers)
+        self.by_halves = np.count_nonzero(np.bincount(writers) > 1) < FEWEST_WRITERS
+        if self.by_halves and not sample.differences.any():
+            raise GalleryError(
+                f"the gallery's pages cannot be split into halves, so a likelihood ratio needs "
+                f"{FEWEST_WRITERS} writers with two pages each"
+            )
+        self._whitening = Whitening(sample, writers, _RIDGE)
+        self.same, self.different, self._usual_reliability = self._held_out_scores(sample, writers)
         self._slope, self._even_score = _fit_logistic(self.same, self.different)
         # Among n pairs, a rate much below 1/n cannot be told from none.
         self.bounds = -math.log10(len(self.same) + 1), math.log10(len(self.different) + 1)
 
-    def compare(self, first: Description, second: Description) -> Comparison:
-        pair = Pages.of(self._method, [first, second])
-        cosines, signals = _measure(self._space, pair)
+    @one_blas_thread
+    def compare(self, pair: Embeddings) -> tuple[float, float]:
+        """The score of two pages, and its log10 ratio within the bounds."""
+        cosines, reliabilities = _measure(self._whitening, pair)
         score = float(cosines[0, 1])
         # With less writing than the reference pages have, one writer's scores shrink towards those
         # of two, and the point of even odds with them.
-        shrink = min(math.sqrt(signals.prod()) / self._usual_signal, 1)
+        shrink = min(math.sqrt(reliabilities.prod()) / self._usual_reliability, 1)
         log_ratio = self._slope * (score - shrink * self._even_score) / math.log(10)
-        return Comparison(
-            score,
-            float(np.clip(log_ratio, *self.bounds)),
-            self.bounds,
-            len(self.same),
-            len(self.different),
-            _HALVES if self._by_halves else None,
-        )
+        return score, float(np.clip(log_ratio, *self.bounds))
 
-    def _held_out_scores(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors, float]:
+    def _held_out_scores(
+        self, pages: Embeddings, writers: Indices
+    ) -> tuple[Vectors, Vectors, float]:
         scores = np.full((len(pages), len(pages)), np.nan, np.float32)
-        signals = np.empty(len(pages), np.float32)
+        reliabilities = np.empty(len(pages), np.float32)
         folds = np.random.default_rng(0).permutation(writers.max() + 1)[writers] % _FOLDS
         for fold in range(_FOLDS):
             out = np.flatnonzero(folds == fold)
-            space = Space(pages[folds != fold], writers[folds != fold], _RIDGE)
-            scores[np.ix_(out, out)], signals[out] = _measure(space, pages[out])
+            whitening = Whitening(pages[folds != fold], writers[folds != fold], _RIDGE)
+            scores[np.ix_(out, out)], reliabilities[out] = _measure(whitening, pages[out])
         pairs = np.triu(~np.isnan(scores), 1)
         alike = writers[:, None] == writers
-        same = signals if self._by_halves else scores[pairs & alike]
-        return same, scores[pairs & ~alike], float(np.median(signals))
+        same = reliabilities if self.by_halves else scores[pairs & alike]
+        return same, scores[pairs & ~alike], float(np.median(reliabilities))
 
 
 def _reference_pages(writers: Indices) -> Indices:
@@ -93,19 +92,18 @@ def _reference_pages(writers: Indices) -> Indices:
     known = known[np.isin(writers[known], np.argsort(-counts, kind="stable")[:_MOST_WRITERS])]
     # A prolific writer would otherwise supply most of the pairs.
     fair = np.minimum(np.bincount(writers[known]), _MOST_PAGES_A_WRITER).sum()
-    return known[sample_pages(writers[known], min(int(fair), _MOST_PAGES))]
+    return known[stratified_sample(writers[known], min(int(fair), _MOST_PAGES))]
 
 
-def _measure(space: Space, pages: Pages) -> tuple[Vectors, Vectors]:
-    """The cosines between pages, and each page's share that is no noise.
+def _measure(whitening: Whitening, pages: Embeddings) -> tuple[Vectors, Vectors]:
+    """The cosines between pages, and each page's split-half reliability.
 
-    That share, found from the page's halves, is the cosine to expect with another such page of
-    the same sitting.
+    That is the cosine to expect with another such page of the same sitting.
     """
-    centred = pages.summaries - space.centre
-    products = space.filters(centred) @ centred.T
+    centred = pages.vectors - whitening.centre
+    products = whitening.filters(centred) @ centred.T
     squares = np.maximum(products.diagonal(), 1e-9)
-    noise = space.squared_lengths(pages.contrasts[:, 0])
+    noise = whitening.squared_lengths(pages.differences[:, 0])
     cosines = products / np.sqrt(np.outer(squares, squares))
     return cosines, np.clip(1 - noise / squares, 0.1, 1)
 
@@ -118,8 +116,8 @@ def _fit_logistic(same: Vectors, different: Vectors) -> tuple[float, float]:
     """
     counts = [len(same), len(different)]
     design = np.column_stack([np.concatenate([same, different]), np.ones(sum(counts))])
-    doubt = 1 / (len(same) + 2)
-    targets = np.repeat([1 - doubt, doubt], counts)
+    softening = 1 / (len(same) + 2)
+    targets = np.repeat([1 - softening, softening], counts)
     weights = np.repeat(1 / np.array(counts), counts)
     line = np.zeros(2)
     for _ in range(25):  # Newton's method
@@ -129,3 +127,18 @@ def _fit_logistic(same: Vectors, different: Vectors) -> tuple[float, float]:
     if line[0] <= 0:
         raise GalleryError("the gallery's writers cannot be told apart, so it is no reference")
     return float(line[0]), float(-line[1] / line[0])
+
+
+def in_words(log10_ratio: float) -> str:
+    size = abs(log10_ratio)
+    strength = next((word for least, word in _STRENGTHS if size >= least), None)
+    if strength is None:
+        return "This score is about as likely from one writer as from two. It supports neither."
+    times = f"{float(f'{10**size:.2g}'):,.12g}"
+    likelier, other = "one writer", "two different writers"
+    if log10_ratio < 0:
+        likelier, other = other, likelier
+    return (
+        f"This score is about {times} times as likely from {likelier} as from {other}."
+        f" That is {strength} support for {likelier}."
+    )

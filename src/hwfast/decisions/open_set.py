@@ -1,28 +1,19 @@
 """Whether a writer's score stands far enough above the others' for that writer to be named.
 
-A score is judged by its standing: its distance above the page's scores for all other writers, in
+A score is judged by its T-norm: its distance above the page's scores for all other writers, in
 their standard deviations. Less writing scatters all of a page's scores more, so strangers' best
-standings are much the same for two words as for a page, and one threshold serves both.
+T-norm scores are much the same for two words as for a page, and one threshold serves both.
+The constants were chosen on IAM, the Arabic set and CSAFE.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.matching.embeddings import (
-    Indices,
-    Pages,
-    Vectors,
-    choose,
-    sample_pages,
-    summarise,
-    summary_blocks,
-)
-from hwfast.matching.templates import Hands, enrol_hands
+from hwfast.matching.embeddings import Indices, LazyEmbeddings, Model, Vectors, stratified_sample
+from hwfast.matching.templates import WriterTemplates, fit_templates
 from hwfast.matching.whitening import MOST_FITTED_PAGES
-from hwfast.methods.base import Description, Method
 
 DEFAULT_FALSE_ACCEPT_RATE = 0.025
 FEWEST_WRITERS = 10
@@ -30,54 +21,80 @@ FEWEST_WRITERS = 10
 _FOLDS = 10
 _ENOUGH_STRANGERS = 150
 _MOST_STRANGERS_A_FOLD = 500
+_PAGES_FOR_THE_USUAL_NOISE = 48
 # A few pages say little of a tail, so ten imaginary ones lend the spread that is usual.
 _USUAL_SPREAD, _IMAGINARY_STRANGERS = 0.3, 10
+# A claimed writer who stands no higher is just one of the crowd...
+_ORDINARY_T_NORM = 2.5
+# ...which counts against the claim if the page has a fifth of the gallery's usual writing or more.
+_MOST_NOISE_TO_CONTRADICT = 5
 
 
-def standings(scores: Vectors, writers: Indices) -> NDArray[np.float64]:
-    """For each row of scores, the standing of the given writer among at least two others."""
+def fit_open_set(pages: LazyEmbeddings, writers: Indices) -> Model:
+    """Learn what strangers score, from at least FEWEST_WRITERS writers."""
+    noise = pages.sample(_PAGES_FOR_THE_USUAL_NOISE).noise()
+    return {
+        "strangers": _stranger_t_norms(pages, writers),
+        "usual_noise": np.array(np.median(noise)),
+    }
+
+
+def is_accepted(model: Model, scores: Vectors, writers: Indices, rate: float) -> NDArray[np.bool_]:
+    """For each row of template scores, whether the given writer may be named."""
+    return t_norm(scores, writers) > threshold(model["strangers"], rate)
+
+
+def is_unlike(model: Model, scores: Vectors, writers: Indices, noise: Vectors) -> NDArray[np.bool_]:
+    """For each row of template scores, whether it counts against the given writer."""
+    has_enough_writing = noise <= _MOST_NOISE_TO_CONTRADICT * model["usual_noise"]
+    unlike: NDArray[np.bool_] = (t_norm(scores, writers) < _ORDINARY_T_NORM) & has_enough_writing
+    return unlike
+
+
+def t_norm(scores: Vectors, writers: Indices) -> NDArray[np.float64]:
+    """For each row of scores, the T-norm score of the given writer among at least two others."""
     own = scores[np.arange(len(scores)), writers].astype(np.float64)
     others = scores.shape[1] - 1
     mean = (scores.sum(axis=1, dtype=np.float64) - own) / others
     variance = (np.square(scores).sum(axis=1, dtype=np.float64) - own**2) / others - mean**2
-    standing: NDArray[np.float64] = (own - mean) / np.sqrt(np.maximum(variance, 1e-9))
-    return standing
+    normed: NDArray[np.float64] = (own - mean) / np.sqrt(np.maximum(variance, 1e-9))
+    return normed
 
 
-def stranger_standings(
-    method: Method, descriptions: Sequence[Description], writers: Indices
-) -> NDArray[np.float64]:
-    """Leave writers out of the fit in turn, and note the best standings that their pages reach."""
+def check_false_accept_rate(rate: float) -> float:
+    if not 0 < rate < 1:
+        raise ValueError(f"false_accept_rate must be between 0 and 1, such as 0.01, not {rate!r}")
+    return rate
+
+
+def threshold(strangers: NDArray[np.float64], rate: float) -> float:
+    """The T-norm score that a stranger exceeds at the given rate.
+
+    A best score is a maximum, so a Gumbel law is fitted, by moments. It is fitted to the
+    logarithms, because hands that look alike make the tail heavy.
+    """
+    logs = np.log(np.maximum(strangers, 1))
+    squares = logs.var() * len(logs) + _USUAL_SPREAD**2 * _IMAGINARY_STRANGERS
+    scale = math.sqrt(6 * squares / (len(logs) + _IMAGINARY_STRANGERS)) / math.pi
+    quantile = -math.log(-math.log1p(-check_false_accept_rate(rate))) - np.euler_gamma
+    return math.exp(logs.mean() + scale * quantile)
+
+
+def _stranger_t_norms(pages: LazyEmbeddings, writers: Indices) -> NDArray[np.float64]:
+    """Leave writers out of the fit in turn, and note the best scores that their pages reach."""
     count = int(writers.max()) + 1
-    used = sample_pages(writers, max(count, _ENOUGH_STRANGERS))
-    fitted = used[sample_pages(writers[used], MOST_FITTED_PAGES)]
-    sample = Pages.of(method, choose(descriptions, fitted))
+    used = stratified_sample(writers, max(count, _ENOUGH_STRANGERS))
+    fitted = used[stratified_sample(writers[used], MOST_FITTED_PAGES)]
+    sample = pages[fitted].load()
     folds = max(_FOLDS, math.ceil(count / _MOST_STRANGERS_A_FOLD))
     found: list[float] = []
     for fold in range(folds):
         is_stranger = writers % folds == fold
         known, in_fit = used[~is_stranger[used]], ~is_stranger[fitted]
-        blocks = summary_blocks(method, choose(descriptions, known))
         _, renumbered = np.unique(writers[known], return_inverse=True)
-        hands = Hands(enrol_hands(sample[in_fit], writers[fitted][in_fit], blocks, renumbered))
-        strangers = choose(descriptions, used[is_stranger[used]])
-        scores = hands.score(summarise(method, strangers))
-        found.extend(standings(scores, scores.argmax(axis=1)))
+        model = fit_templates(pages[known], renumbered, (sample[in_fit], writers[fitted][in_fit]))
+        scores = WriterTemplates(model).score(pages[used[is_stranger[used]]].vectors())
+        found.extend(t_norm(scores, scores.argmax(axis=1)))
         if len(found) >= _ENOUGH_STRANGERS:
             break
     return np.array(found)
-
-
-def threshold(strangers: NDArray[np.float64], false_accept_rate: float) -> float:
-    """The standing that a stranger exceeds at the given rate.
-
-    A best standing is a maximum, so a Gumbel law is fitted, by moments. It is fitted to the
-    logarithms, because hands that look alike make the tail heavy.
-    """
-    if not 0 < false_accept_rate < 1:
-        raise ValueError(f"false_accept_rate must lie between 0 and 1, not {false_accept_rate}")
-    logs = np.log(np.maximum(strangers, 1))
-    squares = logs.var() * len(logs) + _USUAL_SPREAD**2 * _IMAGINARY_STRANGERS
-    scale = math.sqrt(6 * squares / (len(logs) + _IMAGINARY_STRANGERS)) / math.pi
-    quantile = -math.log(-math.log1p(-false_accept_rate)) - np.euler_gamma
-    return math.exp(logs.mean() + scale * quantile)

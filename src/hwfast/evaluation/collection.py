@@ -1,17 +1,17 @@
 """Labelled pages, each read once and described once by each method."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.batch import Described, Failed, Outcome
 from hwfast.evaluation.results import LabelledPage, Suspect
 from hwfast.methods.base import Description, Method
 from hwfast.page import Page
+from hwfast.results import Failed, Outcome
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Collection:
         return names, np.array([numbers[page.writer] for page in self.pages], np.intp)
 
 
-def collect(outcomes: Iterable[Outcome], writers: Sequence[str]) -> Collection:
-    """Gather what `describe_pages` made with `EveryMethod`, given each source's writer.
+def collect(outcomes: Iterable[Outcome]) -> Collection:
+    """Gather what `describe_pages` made with `EveryMethod`.
 
     A copy of an earlier page is left out, or it would be scored by a model fitted on its twin.
     """
@@ -55,9 +55,8 @@ def collect(outcomes: Iterable[Outcome], writers: Sequence[str]) -> Collection:
     for outcome in outcomes:
         if isinstance(outcome, Failed):
             collection.failed.append(outcome)
-        elif isinstance(outcome, Described):
-            source, file, number, digest, record = outcome
-            page = LabelledPage(source, file, number, digest, writers[source])
+        else:
+            page, record = LabelledPage(*outcome.place, str(outcome.writer)), outcome.description
             original = originals.setdefault(hashlib.sha256(record.tobytes()).digest(), page)
             if original is page:
                 collection.pages.append(page)

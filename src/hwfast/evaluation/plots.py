@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.batch import whole_file
 from hwfast.errors import MissingExtraError
 from hwfast.evaluation.results import Evaluation
+from hwfast.output import whole_file
 from hwfast.text import printable
 
 try:

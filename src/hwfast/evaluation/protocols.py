@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.errors import LabelError
-from hwfast.kernels.learning import check_count
+from hwfast.matching.embeddings import places_by_writer
+from hwfast.options import check_count
 
 ProtocolName: TypeAlias = Literal["k-fold", "leave-one-out", "first-page", "each-page"]
 PROTOCOL_NAMES = get_args(ProtocolName)
@@ -48,7 +49,7 @@ class Protocol:
     def splits(self, writers: NDArray[np.intp]) -> Iterator[Split]:
         """Split pages whose writers count from 0. A writer's only page is always enrolled."""
         sizes = np.bincount(writers)[writers]
-        places = _places(writers)
+        places = places_by_writer(writers)
         scorable = np.flatnonzero(sizes > 1)
         for turn in range(self.count(writers)):
             if self.name == "k-fold":
@@ -72,11 +73,3 @@ def require_enough(writers: NDArray[np.intp]) -> None:
         raise LabelError(
             "an evaluation needs a writer with two different pages, one to enrol and one to score"
         )
-
-
-def _places(writers: NDArray[np.intp]) -> NDArray[np.intp]:
-    """For each page, how many of its writer's pages come before it."""
-    order = np.argsort(writers, kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(writers[order], writers[order])
-    return places

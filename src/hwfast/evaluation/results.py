@@ -6,17 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.batch import Failed
-from hwfast.methods.base import Method
+from hwfast.methods import Method
+from hwfast.results import Failed, PageResult
 
 
-class LabelledPage(NamedTuple):
-    """`source` is the index of the source that held it. `digest` is empty unless asked for."""
+@dataclass(frozen=True, slots=True)
+class LabelledPage(PageResult):
+    """A page of an evaluation, and the writer that it was given."""
 
-    source: int
-    file: str | None
-    page: int
-    digest: str
     writer: str
 
     def __str__(self) -> str:
@@ -36,7 +33,7 @@ class Query(NamedTuple):
     """The best of the other writers."""
     rival_score: float
     average_precision: float
-    """Of its writer's pages, when all enrolled pages are ranked by their likeness to it."""
+    """Of its writer's pages, when all enrolled pages are ranked by their similarity to it."""
 
     @property
     def predicted(self) -> str:

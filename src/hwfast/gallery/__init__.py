@@ -1,7 +1,6 @@
 """A file of enrolled pages, and the questions that it answers."""
 
-from hwfast.gallery.clustering import cluster
-from hwfast.gallery.gallery import Gallery
+from hwfast.gallery.gallery import Gallery, cluster
 from hwfast.results import (
     Admission,
     Candidate,

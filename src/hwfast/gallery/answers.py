@@ -1,187 +1,253 @@
-"""Turns the numbers that a fitted gallery gives into results with names."""
+"""Puts a fitted gallery's scores to the decisions, and gives the answers their names."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import groupby, islice
-from typing import SupportsFloat, TypeVar
+from itertools import compress, count, groupby
+from typing import Literal, NamedTuple, SupportsFloat, TypeVar
 
-from hwfast.batch import Described, Failed, Outcome
-from hwfast.errors import BlankPageError, GalleryError, PageError
-from hwfast.gallery.database import Database
-from hwfast.gallery.fitted import Ranking
-from hwfast.gallery.snapshot import Snapshot, SupersededError
-from hwfast.methods.base import Method
+import numpy as np
+
+from hwfast.decisions.groups import group_pages
+from hwfast.decisions.likelihood import RatioModel, in_words
+from hwfast.decisions.open_set import FEWEST_WRITERS, is_accepted, is_unlike
+from hwfast.errors import BlankPageError, HwfastError, PageError
+from hwfast.gallery.fitted import PAGES_A_BLOCK, FittedGallery, Pages
+from hwfast.gallery.snapshot import Snapshot
+from hwfast.lazy import in_blocks
+from hwfast.matching.embeddings import Vectors
+from hwfast.matching.search import best_first
+from hwfast.methods.base import Description
 from hwfast.results import (
     Candidate,
     ClaimCheck,
+    Described,
     DocumentIdentification,
+    Failed,
+    GroupedPage,
     Identification,
     Match,
+    Outcome,
+    PageResult,
     SearchResult,
-    page_of,
+    Verification,
 )
 
 _Answer = TypeVar("_Answer")
 
-# Enough to share each pass over the model. Fixed, so that no score depends on timing or jobs.
-_PAGES_A_BLOCK = 32
 _SCORE_DIGITS = 6
+_MEANING = (
+    "The ratio compares how often such a score arises from one writer and from two, among the"
+    " gallery's pages. It is not the probability that the writer is the same, and holds only as"
+    " far as the gallery's script, pens and scans are like these.",
+    "It can support an examiner's judgement. It proves nothing alone.",
+)
+_BOUNDED = "The ratio has been cut to the most that this many reference pairs can support."
+_IDENTICAL = "The two are the same scan, so comparing them says nothing about a writer."
+_ENROLLED = "The gallery holds a page that is being compared, which can bias the ratio."
+_HALVES = (
+    "Few writers in the gallery have two pages, so the two halves of a page stood in for pairs by "
+    "one writer. They share pen and sitting, so a ratio that favours two writers may be overstated."
+)
 
 
-class Answerer:
-    """Answers a batch from one snapshot, unless part of it leaves the file before it is read."""
+class _Naming(NamedTuple):
+    """The fields of an `Identification`, after its page."""
 
-    def __init__(self, database: Database, method: Method, snapshot: Snapshot) -> None:
-        self._database = database
-        self._method = method
-        self._use(snapshot)
+    writer: str | None
+    candidates: tuple[Candidate, ...]
+    undecided: str | None
 
-    def _use(self, snapshot: Snapshot) -> None:
-        if snapshot.is_empty:
-            raise self._database.error("has no pages; enrol some first")
-        self.snapshot = snapshot
 
-    def ask(self, question: Callable[[Snapshot], _Answer]) -> _Answer:
-        answer = self._answer(question)
-        if self.snapshot.has_unsaved_model:
-            with suppress(GalleryError):  # a read-only gallery still answers
-                self.snapshot.store()
-        return answer
+def page_by_page(
+    outcomes: Iterable[Outcome], answer: Callable[[list[Described]], Iterable[_Answer]]
+) -> Iterator[_Answer | Failed]:
+    """Answer the written pages a block at a time, with the others kept in their places."""
+    for block in in_blocks(outcomes, PAGES_A_BLOCK):
+        pages = [page for page in block if isinstance(page, Described)]
+        answers = iter(answer(pages) if pages else ())
+        yield from (page if isinstance(page, Failed) else next(answers) for page in block)
 
-    def fit(self) -> None:
-        self._answer(lambda now: now.reference)
-        if self.snapshot.has_unsaved_model:
-            self.snapshot.store()
 
-    def _answer(self, question: Callable[[Snapshot], _Answer]) -> _Answer:
-        while True:
-            try:
-                return question(self.snapshot)
-            except SupersededError:
-                self._use(Snapshot(self._database, self._method))
-            except (LookupError, TypeError, ValueError) as error:
-                # Arguments have been checked, and checksums do not stop a forged file.
-                cause = f"gave no answer: either it is damaged or hwfast has a fault ({error!r})"
-                raise self._database.error(cause) from error
-
-    def in_blocks(
-        self,
-        outcomes: Iterable[Outcome],
-        question: Callable[[Snapshot, list[Described]], Sequence[_Answer]],
-    ) -> Iterator[_Answer | Failed]:
-        """Answer the written pages a block at a time, with the others kept in their places."""
-        outcomes = iter(outcomes)
-        while block := list(islice(outcomes, _PAGES_A_BLOCK)):
-            pages = [page for page in block if isinstance(page, Described)]
-            answers = iter(self.ask(lambda now: question(now, pages)) if pages else ())  # noqa: B023
-            yield from (page if isinstance(page, Failed) else next(answers) for page in block)
-
-    def by_document(
-        self, outcomes: Iterable[Outcome], top: int, rate: float
-    ) -> Iterator[DocumentIdentification | Failed]:
-        """One answer a file, after any of its pages that could not be read."""
-        for _, document in groupby(outcomes, lambda page: (page.source, page.file)):
-            written: list[Described] = []
-            blank: list[Failed] = []
-            for page in document:
-                if isinstance(page, Described):
-                    written.append(page)
-                elif isinstance(page, Failed) and isinstance(page.error, BlankPageError):
-                    blank.append(page)
-                elif isinstance(page, Failed):
-                    yield page
-            if written:
-                yield self.ask(lambda now: _identify_document(now, written, blank, top, rate))  # noqa: B023
+def document_by_document(
+    outcomes: Iterable[Outcome], answer: Callable[[list[Described], list[Failed]], _Answer]
+) -> Iterator[_Answer | Failed]:
+    """One answer a file from its written and blank pages, after any that could not be read."""
+    for _, document in groupby(outcomes, lambda page: (page.source, page.file)):
+        written: list[Described] = []
+        blank: list[Failed] = []
+        for page in document:
+            if isinstance(page, Described):
+                written.append(page)
+            elif isinstance(page.error, BlankPageError):
+                blank.append(page)
             else:
-                yield from blank[:1]
-
-
-def rounded(score: SupportsFloat) -> float:
-    """Drop the digits that single precision makes up."""
-    if not math.isfinite(score):
-        raise ValueError("a score is not a number")
-    return round(float(score), _SCORE_DIGITS)
-
-
-def _candidates(snapshot: Snapshot, ranking: Ranking) -> tuple[Candidate, ...]:
-    pairs = zip(ranking.writers.tolist(), ranking.scores.tolist(), strict=True)
-    return tuple(Candidate(snapshot.writers[writer], rounded(score)) for writer, score in pairs)
-
-
-def named_writer(snapshot: Snapshot, ranking: Ranking) -> str | None:
-    return snapshot.writers[int(ranking.writers[0])] if ranking.accepted else None
+                yield page
+        yield from [answer(written, blank)] if written else blank[:1]
 
 
 def identify(
-    snapshot: Snapshot, pages: list[Described], top: int, rate: float
+    fitted: FittedGallery, top: int, rate: float, pages: list[Described]
 ) -> list[Identification]:
-    rankings = snapshot.reference.rank([page.description for page in pages], top, rate)
-    return [
-        Identification(
-            *page_of(page),
-            named_writer(snapshot, ranking),
-            _candidates(snapshot, ranking),
-            ranking.undecided,
-        )
-        for page, ranking in zip(pages, rankings, strict=True)
-    ]
+    namings = _name(fitted, *fitted.scores_and_evidence(_descriptions(pages)), top, rate)
+    return [Identification(*page.place, *one) for page, one in zip(pages, namings, strict=True)]
 
 
-def _identify_document(
-    snapshot: Snapshot, pages: list[Described], blank: list[Failed], top: int, rate: float
+def identify_document(
+    fitted: FittedGallery, top: int, rate: float, pages: list[Described], blank: list[Failed]
 ) -> DocumentIdentification:
-    pooled = snapshot.reference.rank_document([page.description for page in pages], top, rate)
+    is_main = fitted.in_main_hand(_descriptions(pages))
     return DocumentIdentification(
-        *page_of(pages[0]),
-        named_writer(snapshot, pooled.ranking),
-        _candidates(snapshot, pooled.ranking),
-        pooled.ranking.undecided,
+        *pages[0].place,
+        *_name_one_hand(fitted, _descriptions(compress(pages, is_main)), top, rate),
         pages=tuple(page.page for page in pages),
         blank_pages=tuple(page.page for page in blank),
-        odd_pages=tuple(pages[index].page for index in pooled.odd_pages),
+        odd_pages=tuple(page.page for page in compress(pages, ~is_main)),
     )
 
 
 def check_claims(
-    snapshot: Snapshot, pages: list[Described], claims: Sequence[str | None], top: int, rate: float
+    fitted: FittedGallery, top: int, rate: float, pages: list[Described]
 ) -> list[ClaimCheck | Failed]:
-    """`claims` has a writer for each source."""
-    numbers = [snapshot.writer_numbers.get(claims[page.source] or "", -1) for page in pages]
-    descriptions = [page.description for page, n in zip(pages, numbers, strict=True) if n >= 0]
-    claimed = [number for number in numbers if number >= 0]
-    checks = iter(
-        snapshot.reference.check_claims(descriptions, claimed, top, rate) if claimed else ()
-    )
-    results: list[ClaimCheck | Failed] = []
-    for page, number in zip(pages, numbers, strict=True):
-        claim = claims[page.source]
-        if claim is None or number < 0:
-            cause = f"the claimed writer, {claim}, is not enrolled" if claim else "has no claim"
-            error = PageError(cause, page.file, page.page)
-            results.append(Failed(page.source, page.file, page.page, error))
-            continue
-        check = next(checks)
-        results.append(
-            ClaimCheck(
-                *page_of(page),
-                claim,
-                check.verdict,
-                rounded(check.score),
-                _candidates(snapshot, check.ranking),
-                check.ranking.undecided,
-            )
-        )
-    return results
+    """Each page claims to be by its `writer`."""
+    sound = [page for page in pages if page.writer in fitted.writer_numbers]
+    checks = _check_claims(fitted, top, rate, sound)
+    return [next(checks) if p.writer in fitted.writer_numbers else _bad_claim(p) for p in pages]
 
 
-def search(snapshot: Snapshot, pages: list[Described], top: int) -> list[SearchResult]:
-    nearest = snapshot.reference.nearest_pages([page.description for page in pages], top)
+def _check_claims(
+    fitted: FittedGallery, top: int, rate: float, pages: list[Described]
+) -> Iterator[ClaimCheck]:
+    claimed = np.array([fitted.writer_numbers[str(page.writer)] for page in pages])
+    scores, evidence = fitted.scores_and_evidence(descriptions := _descriptions(pages))
+    unlike = np.zeros(len(pages), np.bool_)
+    if open_set := fitted.parts["open_set"]:
+        noise = fitted.method.embeddings(descriptions).load().noise()
+        unlike = is_unlike(open_set, evidence, claimed, noise)
+    for row, (named, candidates, undecided) in enumerate(
+        _name(fitted, scores, evidence, top, rate)
+    ):
+        claim = fitted.writers[claimed[row]]
+        verdict: Literal["supported", "contradicted", "inconclusive"] = "inconclusive"
+        if named == claim:
+            verdict = "supported"
+        elif candidates[0].writer != claim and (named is not None or unlike[row]):
+            verdict = "contradicted"
+        score = _rounded(scores[row, claimed[row]])
+        yield ClaimCheck(*pages[row].place, claim, verdict, score, candidates, undecided)
+
+
+def _bad_claim(page: Described) -> Failed:
+    cause = f"the claimed writer, {page.writer}, is not enrolled" if page.writer else "has no claim"
+    return Failed(page.source, page.file, page.page, PageError(cause, page.file, page.page))
+
+
+def search(snapshot: Snapshot, top: int, pages: list[Described]) -> list[SearchResult]:
     results = []
-    for page, numbers, scores in zip(pages, *nearest, strict=True):
+    for page, row in zip(pages, snapshot.fitted.similarities(_descriptions(pages)), strict=True):
+        nearest = best_first(row, top)
         matches = tuple(
-            Match(found.file, found.page, found.digest, found.writer, found.crop, rounded(score))
-            for found, score in zip(snapshot.pages(numbers), scores, strict=True)
+            Match(found.file, found.page, found.digest, found.writer, found.crop, _rounded(score))
+            for found, score in zip(snapshot.pages(nearest), row[nearest], strict=True)
+            if found is not None
         )
-        results.append(SearchResult(*page_of(page), matches))
+        results.append(SearchResult(*page.place, matches))
     return results
+
+
+def cluster(
+    fitted: FittedGallery, rate: float, outcomes: Sequence[Outcome]
+) -> list[GroupedPage | Failed]:
+    """`fitted` may have no parts, for a pile that has no gallery."""
+    pages = _descriptions(page for page in outcomes if isinstance(page, Described))
+    context = fitted.parts.get("pile_context")
+    groups = group_pages(fitted.method.embeddings(pages), context).tolist() if pages else []
+    members: dict[int, list[Description]] = defaultdict(list)
+    for group, page in zip(groups, pages, strict=True):
+        members[group].append(page)
+    writers = {
+        group: _name_one_hand(fitted, own, 1, rate).writer if fitted.writers else None
+        for group, own in members.items()
+    }
+    # Groups may have been enrolled as writers, and a new group must not pass for one of them.
+    spare = (name for n in count(1) if (name := f"group-{n}") not in fitted.writer_numbers)
+    names = {group: writer or next(spare) for group, writer in writers.items()}
+    labels = ((names[group], writers[group]) for group in groups)
+    return [p if isinstance(p, Failed) else GroupedPage(*p.place, *next(labels)) for p in outcomes]
+
+
+def one_page_a_side(outcomes: Iterable[Outcome]) -> list[Described]:
+    """The one written page of each of two sources."""
+    written: dict[int, Described] = {}
+    blank: dict[int, PageError] = {}
+    for page in outcomes:
+        if isinstance(page, Failed):
+            if not isinstance(page.error, BlankPageError):
+                raise page.error
+            blank.setdefault(page.source, page.error)
+        elif written.setdefault(page.source, page) is not page:
+            cause = "is one of several written pages; verify takes one a side (see --pages)"
+            raise PageError(cause, page.file, page.page)
+    for source, side in enumerate(("first", "second")):
+        if source not in written:
+            raise blank.get(source) or HwfastError(f"the {side} scan has no page to read")
+    return [written[0], written[1]]
+
+
+def verify(fitted: FittedGallery, pair: list[Described], is_enrolled: bool) -> Verification:
+    """`is_enrolled` says that the gallery holds either page."""
+    model: RatioModel = fitted.parts["ratios"]
+    score, log10_ratio = model.compare(fitted.method.embeddings(_descriptions(pair)).load())
+    lowest, highest = model.bounds
+    caveats = {
+        _IDENTICAL: np.array_equal(pair[0].description, pair[1].description),
+        _ENROLLED: is_enrolled,
+        _HALVES: model.by_halves,
+        _BOUNDED: not lowest < log10_ratio < highest,
+    }
+    return Verification(
+        PageResult(*pair[0].place),
+        PageResult(*pair[1].place),
+        _rounded(score),
+        _rounded(log10_ratio),
+        (_rounded(lowest), _rounded(highest)),
+        len(model.same),
+        len(model.different),
+        in_words(log10_ratio),
+        (*compress(caveats, caveats.values()), *_MEANING),
+    )
+
+
+def _name(
+    fitted: FittedGallery, scores: Vectors, evidence: Vectors, top: int, rate: float
+) -> list[_Naming]:
+    orders = [best_first(row, top) for row in scores]
+    accepted, undecided = np.zeros(len(scores), np.bool_), None
+    if open_set := fitted.parts["open_set"]:
+        accepted = is_accepted(open_set, evidence, np.array([order[0] for order in orders]), rate)
+    else:
+        undecided = (
+            f"the gallery is too small to tell a match from a stranger: that takes "
+            f"{FEWEST_WRITERS} writers, and it has {scores.shape[1]}"
+        )
+    namings = []
+    for order, row, is_named in zip(orders, scores, accepted, strict=True):
+        candidates = tuple(Candidate(fitted.writers[n], _rounded(row[n])) for n in order.tolist())
+        namings.append(_Naming(candidates[0].writer if is_named else None, candidates, undecided))
+    return namings
+
+
+def _name_one_hand(fitted: FittedGallery, pages: Pages, top: int, rate: float) -> _Naming:
+    weights, (scores, evidence) = fitted.pooling_weights(pages), fitted.scores_and_evidence(pages)
+    return _name(fitted, weights @ scores, weights @ evidence, top, rate)[0]
+
+
+def _descriptions(pages: Iterable[Described]) -> list[Description]:
+    return [page.description for page in pages]
+
+
+def _rounded(score: SupportsFloat) -> float:
+    """Drop the digits that single precision makes up."""
+    if not math.isfinite(score):
+        raise ValueError("a score is not a number")
+    return round(float(score), _SCORE_DIGITS)

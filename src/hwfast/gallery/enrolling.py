@@ -1,45 +1,40 @@
-"""Puts described pages into a gallery, a few at a time, so that a killed run loses little."""
+"""Knows a scan in a gallery by its content: to enrol it once, and to find it for removal."""
 
 import os
-import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from hwfast.batch import Described, Failed, Known, Outcome
-from hwfast.gallery import catalogue
-from hwfast.gallery.database import Database
-from hwfast.gallery.settings import claim_method
-from hwfast.methods.base import Method
-from hwfast.results import Admission, Conflict, page_of
-from hwfast.scans import Crop
+from hwfast.batch.sources import Sources, content_digest, each_document, each_source
+from hwfast.gallery.database import Database, Tables
+from hwfast.gallery.file import GalleryFile, recorded_path
+from hwfast.gallery.settings import Settings
+from hwfast.methods import Method
+from hwfast.results import Admission, Conflict, Described, EnrolledPage, Failed, Outcome
+from hwfast.scans import Crop, ReadOptions, file_digest
 
 _SECONDS_A_COMMIT = 0.25
 _MOST_PAGES_A_COMMIT = 512
 
 
 def admit_pages(
-    database: Database,
-    method: Method,
-    pages: Iterable[tuple[Outcome, str | None]],
-    crop: Crop | None,
+    database: Database, settings: Settings, method: Method, pages: Iterable[Outcome]
 ) -> Iterator[Admission | Conflict | Failed]:
-    """Store pages under their writers. A page is on disk by the time that its result is given."""
+    """Store pages a few at a time, so that a killed run loses little, then give their results."""
     for block in _commits(pages):
-        with database.writing() as sql:
-            claim_method(database, sql, method)
-            results = [
-                page if isinstance(page, Failed) else _admit(sql, page, writer, crop)
-                for page, writer in block
-            ]
+        with database.writing() as tables:
+            if database.file.stamp() is None:  # deleted meanwhile
+                raise database.file.missing()
+            settings.record(tables, method)
+            results = [p if isinstance(p, Failed) else _admit(tables, p) for p in block]
             if any(isinstance(r, Admission) and r.status != "already enrolled" for r in results):
-                catalogue.note_change(sql)
+                tables.note_change()
         yield from results
 
 
-def _commits(
-    pages: Iterable[tuple[Outcome, str | None]],
-) -> Iterator[list[tuple[Outcome, str | None]]]:
+def _commits(pages: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     block = []
     due = time.monotonic() + _SECONDS_A_COMMIT
     for page in pages:
@@ -51,25 +46,76 @@ def _commits(
         yield block
 
 
-def _admit(
-    sql: sqlite3.Connection, page: Described | Known, writer: str | None, crop: Crop | None
-) -> Admission | Conflict:
-    found = catalogue.find_scan(sql, page.digest, page.page, crop)
-    status: Literal["added", "already enrolled", "labelled"] = "already enrolled"
-    if not found and isinstance(page, Described):
-        found = catalogue.find_twin(sql, page)
-        if not found:
-            catalogue.add_page(sql, page, writer, crop)
-            status = "added"
+def _admit(tables: Tables, page: Described) -> Admission | Conflict:
+    found = tables.find_scan(page.digest, page.page, page.crop) or tables.find_twin(
+        page.description
+    )
+    if not found:
+        tables.add_page(page)
+        return Admission(*page.place, page.writer, "added")
+    writer = page.writer
+    status: Literal["already enrolled", "labelled"] = "already enrolled"
     for id_, enrolled in found.items():
         if writer is None:
             writer = enrolled.writer
         elif enrolled.writer is None:
-            catalogue.label_pages(sql, [id_], writer)
+            tables.label_pages([id_], writer)
             status = "labelled"
         elif enrolled.writer != writer:
-            return Conflict(*page_of(page), writer, enrolled)
+            return Conflict(*page.place, writer, enrolled)
         is_same_file = (enrolled.digest, enrolled.page) == (page.digest, page.page)
         if is_same_file and page.file and not os.path.exists(enrolled.file or ""):  # noqa: PTH110
-            catalogue.move_page(sql, id_, page.file)
-    return Admission(*page_of(page), writer, status)
+            tables.move_page(id_, page.file)
+    return Admission(*page.place, writer, status)
+
+
+class Sought(NamedTuple):
+    """A scan to remove. A page is of it if it has one of the `marks`, and the number if given."""
+
+    name: str
+    marks: list[str]
+    """Its path and its digest."""
+    page: int | None
+    crop: Crop | None
+
+
+def seek(scans: Sources) -> list[Sought | EnrolledPage]:
+    sought: list[Sought | EnrolledPage] = []
+    for index, source in enumerate(each_source(scans)):
+        if isinstance(source, EnrolledPage):
+            sought.append(source)
+            continue
+        for (_, file, page, crop, _), content in each_document([source], None, ReadOptions()):
+            marks = [recorded_path(file)] if file else []
+            if not isinstance(content, str):
+                marks.append(content_digest(content))
+            elif Path(content).is_file():
+                marks.append(file_digest(content))
+            sought.append(Sought(file or f"source {index}", marks, page, crop))
+    return sought
+
+
+def find_sought(tables: Tables, sought: list[Sought | EnrolledPage], file: GalleryFile) -> set[int]:
+    """The ids of the scans' pages. Raises GalleryError for a scan that has none."""
+    pages = tables.pages() if sought else {}
+    by_mark: dict[str | None, list[int]] = defaultdict(list)
+    for id_, page in pages.items():
+        by_mark[page.file].append(id_)
+        by_mark[page.digest].append(id_)
+    ids: set[int] = set()
+    for scan in sought:
+        if isinstance(scan, EnrolledPage):
+            name = scan.file or scan.digest
+            found = list(tables.find_scan(scan.digest, scan.page, scan.crop))
+        else:
+            name = scan.name
+            found = [
+                id_
+                for mark in scan.marks
+                for id_ in by_mark[mark]
+                if scan.page in (None, pages[id_].page) and scan.crop in (None, pages[id_].crop)
+            ]
+        if not found:
+            raise file.error(f"has no page of {name}")
+        ids.update(found)
+    return ids

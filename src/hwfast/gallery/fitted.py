@@ -1,249 +1,144 @@
-"""A gallery's pages, fitted: all that is needed to answer a query."""
+"""Pages and their writers, fitted: all the numbers that answers are made from. It reads no file."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.blas import one_blas_thread
-from hwfast.decisions.distributions import held_out_scores
-from hwfast.decisions.groups import group_pages
-from hwfast.decisions.likelihood import Comparison, Population
-from hwfast.decisions.open_set import (
-    DEFAULT_FALSE_ACCEPT_RATE,
-    FEWEST_WRITERS,
-    standings,
-    stranger_standings,
-    threshold,
-)
-from hwfast.errors import GalleryError
-from hwfast.lazy import lazy_property
-from hwfast.matching.embeddings import Indices, Pages, Vectors, choose, spread_evenly, summarise
+from hwfast.decisions.groups import in_main_hand
+from hwfast.decisions.likelihood import RatioModel
+from hwfast.decisions.open_set import FEWEST_WRITERS, fit_open_set
+from hwfast.lazy import choose, lazy_property
+from hwfast.matching.embeddings import Embeddings, Indices, Model, Vectors, stratified_sample
 from hwfast.matching.search import PageIndex, index_pages
-from hwfast.matching.templates import Hands, SummaryMethod, fit_hands
-from hwfast.matching.whitening import (
-    best_first,
-)
-from hwfast.methods.base import Description, Method, Model
+from hwfast.matching.templates import TEMPLATES, WriterTemplates, fit_templates, pooling_weights
+from hwfast.methods.base import Description, Method
 
-Verdict: TypeAlias = Literal["supported", "contradicted", "inconclusive"]
+Part: TypeAlias = Literal[
+    "ranking", "open_set", "index", "ratios", "held_out", "document_context", "pile_context"
+]
+Pages: TypeAlias = Sequence[Description]
 
-# Below this, indexing pages when asked is quick, and the index would outweigh the pages.
-_FEWEST_PAGES_FOR_A_STORED_INDEX = 1000
-# A claimed writer who stands no higher is just one of the crowd...
-_ORDINARY_STANDING = 2.5
-# ...which counts against the claim if the page has a fifth of the gallery's usual writing or more.
-_MOST_NOISE_TO_CONTRADICT = 5
-# A page is odd only if it is clearly unlike the rest, not merely short of joining their group.
-_SAME_DOCUMENT = 0.35
-_PAGES_FOR_CONTEXT = 48
+PAGES_A_BLOCK = 32
+"""Enough to share each pass over a model. Fixed, so that no score depends on timing or jobs."""
+
+_DOCUMENT_CONTEXT, _PILE_CONTEXT = 48, 128
+_MOST_HELD_OUT_PAGES = 240
 
 
-@dataclass(frozen=True)
-class Ranking:
-    writers: Indices
-    """Best first."""
-    scores: Vectors
-    accepted: bool
-    """Whether the first writer may be named."""
-    undecided: str | None = None
-    """Why the gallery cannot accept or refuse anybody, in a plain sentence for the user."""
+class FittedGallery:
+    """The method ranks the writers. All else is judged on page embeddings, so that votes,
+    correlations and margins share one calibration.
 
-
-@dataclass(frozen=True)
-class DocumentRanking:
-    ranking: Ranking
-    odd_pages: list[int]
-    """Pages, by index, whose hand seems to differ from the rest."""
-
-
-@dataclass(frozen=True)
-class ClaimCheck:
-    verdict: Verdict
-    score: float
-    """For the claimed writer."""
-    ranking: Ranking
-
-
-class Reference:
-    """The method ranks the writers. Whether the first may be named is judged on page summaries.
-
-    That way votes, correlations and margins all share one calibration, and a method that is slow
-    to fit is fitted once.
+    Each question needs only some `parts`, and each part is what its `_fit_` method gives.
     """
 
-    def __init__(
-        self,
-        method: Method,
-        arrays: Mapping[str, NDArray[Any]],
-        descriptions: Callable[[], Sequence[Description]],
-    ) -> None:
-        """`arrays` and `descriptions` may be lazy: each answer reads only what it needs."""
+    def __init__(self, method: Method, writers: Sequence[str] = ()) -> None:
         self.method = method
-        self.arrays = arrays
-        self._descriptions = descriptions
-
-    @classmethod
-    @one_blas_thread
-    def fit(cls, method: Method, descriptions: Sequence[Description], writers: Indices) -> Self:
-        """Fit on one page or more. Writers count from 0 with no gaps; -1 marks no writer."""
-        parts = {"pages": {"writers": writers.astype(np.int32)}}
-        if len(descriptions) >= _FEWEST_PAGES_FOR_A_STORED_INDEX:
-            parts["index"] = index_pages(method, descriptions)
-        if (writers >= 0).any():
-            known, writers = (
-                choose(descriptions, np.flatnonzero(writers >= 0)),
-                writers[writers >= 0],
-            )
-            parts["hands"] = fit_hands(method, known, writers)
-            if not isinstance(method, SummaryMethod):
-                parts["method"] = method.fit(known, writers)
-            if writers.max() + 1 >= FEWEST_WRITERS:
-                noise = Pages.of(method, spread_evenly(known, _PAGES_FOR_CONTEXT)).noise()
-                parts["strangers"] = {
-                    "standings": stranger_standings(method, known, writers),
-                    "usual_noise": np.array(np.median(noise)),
-                }
-        arrays = {f"{part}.{name}": one for part in parts for name, one in parts[part].items()}
-        return cls(method, arrays, lambda: descriptions)
-
-    def rank(
-        self,
-        descriptions: Sequence[Description],
-        top: int = 5,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
-    ) -> list[Ranking]:
-        """Rank the writers for each page of a block, of up to a few dozen."""
-        return self._rankings(*self._scores(descriptions), top, false_accept_rate)
-
-    def rank_pooled(
-        self,
-        descriptions: Sequence[Description],
-        top: int = 5,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
-    ) -> Ranking:
-        """Rank the writers for pages by one hand. Pages with more writing have more say."""
-        weights = 1 / np.maximum(Pages.of(self.method, descriptions).noise(), 1e-9)
-        # A page too short to show its noise must not outweigh the rest.
-        weights = np.minimum(weights, 2 * np.median(weights))[None]
-        scores, evidence = (weights / weights.sum() @ one for one in self._scores(descriptions))
-        return self._rankings(scores, evidence, top, false_accept_rate)[0]
-
-    def rank_document(
-        self,
-        descriptions: Sequence[Description],
-        top: int = 5,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
-    ) -> DocumentRanking:
-        """Rank the writers for a document's main hand: that of most pages, or else the first."""
-        groups = np.zeros(1, np.intp)
-        if len(descriptions) > 1:
-            groups = group_pages(self.method, descriptions, self._context, _SAME_DOCUMENT)
-        is_main = groups == np.bincount(groups).argmax()
-        main = choose(descriptions, np.flatnonzero(is_main))
-        ranking = self.rank_pooled(main, top, false_accept_rate)
-        return DocumentRanking(ranking, np.flatnonzero(~is_main).tolist())
-
-    def check_claims(
-        self,
-        descriptions: Sequence[Description],
-        claimed: Sequence[int],
-        top: int = 5,
-        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
-    ) -> list[ClaimCheck]:
-        """Check each page of a block against the writer that it claims to be by."""
-        scores, evidence = self._scores(descriptions)
-        is_unlike = np.zeros(len(scores), np.bool_)
-        if self._strangers:
-            noise = Pages.of(self.method, descriptions).noise()
-            is_unlike = standings(evidence, np.array(claimed)) < _ORDINARY_STANDING
-            is_unlike &= noise <= _MOST_NOISE_TO_CONTRADICT * self._strangers["usual_noise"]
-        checks = []
-        for page, ranking in enumerate(self._rankings(scores, evidence, top, false_accept_rate)):
-            verdict: Verdict = "inconclusive"
-            if ranking.writers[0] == claimed[page]:
-                verdict = "supported" if ranking.accepted else verdict
-            elif ranking.accepted or is_unlike[page]:
-                verdict = "contradicted"
-            checks.append(ClaimCheck(verdict, float(scores[page, claimed[page]]), ranking))
-        return checks
+        self.writers = writers
+        self.parts: dict[Part, Any] = {}
 
     @one_blas_thread
-    def nearest_pages(
-        self, descriptions: Sequence[Description], top: int = 5
-    ) -> tuple[Indices, Vectors]:
-        """For each page of a block, the most similar fitted pages and their scores, best first."""
-        return self._index.nearest(summarise(self.method, descriptions), top)
+    def fit(self, parts: Iterable[Part], pages: Pages, writers: Indices) -> None:
+        """Fit the parts that it lacks. Writers count from 0 with no gaps; -1 marks no writer."""
+        for part in parts:
+            if part not in self.parts:
+                self.parts.setdefault(part, getattr(self, f"_fit_{part}")(pages, writers))
 
     @one_blas_thread
-    def compare(self, first: Description, second: Description) -> Comparison:
-        """Weigh two pages. Raises GalleryError, saying what is needed, if the gallery is small."""
-        return self._population.compare(first, second)
+    def scores(self, pages: Pages) -> Vectors:
+        """The method's score of each page (row) for each writer (column)."""
+        if self._ranks_by_templates:
+            return self._template_scores(pages)
+        return np.asarray(self.method.score(self.parts["ranking"], pages), np.float32)
 
-    @one_blas_thread
-    def distributions(self, against: Literal["writers", "pages"]) -> tuple[Vectors, Vectors]:
-        """Samples of held-out scores for the same writer and for others. Either may be empty.
+    def scores_and_evidence(self, pages: Pages) -> tuple[Vectors, Vectors]:
+        """The method's scores, and those of the writer templates, which the open set judges."""
+        scores = self.scores(pages)
+        is_same = self._ranks_by_templates or not self.parts["open_set"]
+        return scores, scores if is_same else self._template_scores(pages)
 
-        "writers" are on the scale of `rank` and `check_claims`, "pages" on that of `compare`.
-        """
-        writers = self.arrays["pages.writers"].astype(np.intp)
-        if writers.max() + 1 < FEWEST_WRITERS:
-            return np.empty(0, np.float32), np.empty(0, np.float32)
-        if against == "pages":
-            return self._population.same, self._population.different
-        return held_out_scores(self.method, self._descriptions(), writers)
+    def in_main_hand(self, document: Pages) -> NDArray[np.bool_]:
+        return in_main_hand(self.method.embeddings(document), self.parts["document_context"])
 
-    @one_blas_thread
-    def _scores(self, descriptions: Sequence[Description]) -> tuple[Vectors, Vectors]:
-        """The method's scores, and those of the summaries."""
-        evidence = self._hands.score(summarise(self.method, descriptions))
-        return self.method.score(self._model, descriptions) if self._model else evidence, evidence
+    def pooling_weights(self, pages: Pages) -> Vectors:
+        """The row that turns the scores of pages by one hand into one row of scores."""
+        if len(pages) == 1:
+            return np.ones((1, 1), np.float32)
+        return pooling_weights(self.method.embeddings(pages).load())
 
-    def _rankings(self, scores: Vectors, evidence: Vectors, top: int, rate: float) -> list[Ranking]:
-        orders = [best_first(row, top) for row in scores]
-        if self._strangers:
-            standing = standings(evidence, np.array([order[0] for order in orders]))
-            accepted, undecided = standing > threshold(self._strangers["standings"], rate), None
-        else:
-            accepted = np.zeros(len(scores), np.bool_)
-            undecided = (
-                f"the gallery is too small to tell a match from a stranger: that takes "
-                f"{FEWEST_WRITERS} writers, and it has {scores.shape[1]}"
-            )
-        return [
-            Ranking(order, row[order], bool(is_named), undecided)
-            for order, row, is_named in zip(orders, scores, accepted, strict=True)
-        ]
-
-    def _part(self, part: str) -> Model:
-        names = [name for name in self.arrays if name.startswith(f"{part}.")]
-        return {name.partition(".")[2]: self.arrays[name] for name in names}
+    def similarities(self, pages: Pages) -> Vectors:
+        """The cosine of each page (row) with each fitted page (column)."""
+        return self._index.similarities(self.method.embeddings(pages).vectors())
 
     @lazy_property
-    def _hands(self) -> Hands:
-        if not (model := self._part("hands")):
-            raise GalleryError("no page in the gallery has a writer")
-        return Hands(model)
+    def writer_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.writers)}
+
+    @property
+    def _ranks_by_templates(self) -> bool:
+        return type(self.method).score is Method.score
+
+    def _template_scores(self, pages: Pages) -> Vectors:
+        return self._templates.score(self.method.embeddings(pages).vectors())
 
     @lazy_property
-    def _model(self) -> Model:
-        return self._part("method")
-
-    @lazy_property
-    def _strangers(self) -> Model:
-        return self._part("strangers")
+    def _templates(self) -> WriterTemplates:
+        ranking = self.parts["ranking"]
+        return WriterTemplates(ranking if TEMPLATES in ranking else self.parts["open_set"])
 
     @lazy_property
     def _index(self) -> PageIndex:
-        return PageIndex(self._part("index") or index_pages(self.method, self._descriptions()))
+        return PageIndex(self.parts["index"])
 
-    @lazy_property
-    def _population(self) -> Population:
-        writers = self.arrays["pages.writers"].astype(np.intp)
-        return Population(self.method, self._descriptions(), writers)
+    def _fit_ranking(self, pages: Pages, writers: Indices) -> Model:
+        return self.method.fit(*_labelled(pages, writers)) if writers.max() >= 0 else {}
 
-    @lazy_property
-    def _context(self) -> list[Description]:
-        return spread_evenly(self._descriptions(), _PAGES_FOR_CONTEXT)
+    def _fit_open_set(self, pages: Pages, writers: Indices) -> Model:
+        """Empty for too few writers. It has templates, unless the ranking has fitted them."""
+        if writers.max() + 1 < FEWEST_WRITERS:
+            return {}
+        pages, writers = _labelled(pages, writers)
+        known = self.method.embeddings(pages)
+        templates = {} if TEMPLATES in self.parts["ranking"] else fit_templates(known, writers)
+        return templates | fit_open_set(known, writers)
+
+    def _fit_index(self, pages: Pages, writers: Indices) -> Model:
+        return index_pages(self.method.embeddings(pages))
+
+    def _fit_ratios(self, pages: Pages, writers: Indices) -> RatioModel:
+        return RatioModel(self.method.embeddings(pages), writers)
+
+    def _fit_document_context(self, pages: Pages, writers: Indices) -> Embeddings:
+        return self.method.embeddings(pages).sample(_DOCUMENT_CONTEXT)
+
+    def _fit_pile_context(self, pages: Pages, writers: Indices) -> Embeddings:
+        return self.method.embeddings(pages).sample(_PILE_CONTEXT)
+
+    def _fit_held_out(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors]:
+        """Scores for a page's own writer and for others, from a fit without that page.
+
+        Where few writers have several pages, it fits on one half of each and scores the other.
+        """
+        few = np.flatnonzero((writers >= 0) & (writers < _MOST_HELD_OUT_PAGES // 2))
+        few = few[stratified_sample(writers[few], _MOST_HELD_OUT_PAGES)]
+        pages, writers = list(choose(pages, few)), writers[few]
+        _, firsts, counts = np.unique(writers, return_index=True, return_counts=True)
+        out = firsts[counts > 1]
+        if len(out) < FEWEST_WRITERS:
+            pairs = list(map(self.method.halves, pages))
+            if all(np.array_equal(*pair) for pair in pairs):
+                return np.empty(0, np.float32), np.empty(0, np.float32)
+            pages, writers = [half for pair in pairs for half in pair], writers.repeat(2)
+            out = np.arange(1, len(pages), 2)
+        kept = np.delete(np.arange(len(pages)), out)
+        model = self.method.fit(choose(pages, kept), writers[kept])
+        scores = self.method.score(model, choose(pages, out))
+        is_own = writers[out][:, None] == np.arange(scores.shape[1])
+        return scores[is_own], scores[~is_own]
+
+
+def _labelled(pages: Pages, writers: Indices) -> tuple[Pages, Indices]:
+    return choose(pages, np.flatnonzero(writers >= 0)), writers[writers >= 0]

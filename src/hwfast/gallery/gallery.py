@@ -1,47 +1,234 @@
-"""The half of a gallery that answers questions."""
+"""The Gallery: it keeps pages, and answers questions from them."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from numbers import Integral
-from typing import Literal, Unpack
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hwfast.batch import Failed, Source, Sources
-from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE
-from hwfast.gallery import answers as answering
-from hwfast.gallery import catalogue, verifying
-from hwfast.gallery.answers import Answerer
-from hwfast.gallery.clustering import group_outcomes
-from hwfast.gallery.sources import BatchOptions, Writers, describe, label_sources
-from hwfast.gallery.store import Store
+from hwfast.batch import BatchOptions, Source, Sources, Writers, describe_pages
+from hwfast.batch.sources import writer_name
+from hwfast.decisions.open_set import (
+    DEFAULT_FALSE_ACCEPT_RATE,
+    FEWEST_WRITERS,
+    check_false_accept_rate,
+)
+from hwfast.errors import GalleryError, is_from_signal_handler
+from hwfast.gallery import answers
+from hwfast.gallery.database import Database, Tables
+from hwfast.gallery.enrolling import admit_pages, find_sought, seek
+from hwfast.gallery.file import GalleryFile
+from hwfast.gallery.fitted import FittedGallery, Part
+from hwfast.gallery.settings import Settings, record_of
+from hwfast.gallery.snapshot import Snapshot
+from hwfast.matching.embeddings import Vectors
+from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
+from hwfast.methods.base import Description
 from hwfast.results import (
+    Admission,
     ClaimCheck,
+    Conflict,
+    EnrolledPage,
+    Enrolment,
+    Failed,
     GroupedPage,
     Identification,
     SearchResult,
     Verification,
 )
+from hwfast.scans import Crop
 
 DEFAULT_TOP = 5
 
+_Answer = TypeVar("_Answer")
+_EMPTY = "has no pages; enrol some first"
+_NAMING: tuple[Part, ...] = ("ranking", "open_set")
 
-class Gallery(Store):
+
+class Gallery:
     """Known writers' pages in one SQLite file, and the questions that they answer.
 
         with Gallery("writers.db") as gallery:
             gallery.enroll(paths, writers)
             gallery.identify(other_paths)
 
-    Sources are files, folders, arrays, Pillow images or Pages. A query gives a result for each
-    page, in order, with a `hwfast.batch.Failed` for one that is blank or unreadable. Each `iter_`
-    twin gives the same results as they come, in constant memory. All take the `jobs`, `read`,
-    `scheduler`, `digests` and `journal` of `hwfast.batch.describe_pages`, and `progress`.
+    Sources are files, folders, files' bytes, open files, arrays, Pillow images or Pages. A query
+    gives a result for each page, in order, with a `hwfast.Failed` for one that is blank or
+    unreadable. Each `iter_` twin gives the same results as they come, in constant memory. All take
+    the options of `hwfast.batch.describe_pages`.
 
     Threads and forked children may share one Gallery, and programs may share one file.
     """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        method: MethodChoice | None = None,
+        *,
+        create: bool = True,
+        options: Options = None,
+        preset: str | None = None,
+        **more_options: Any,
+    ) -> None:
+        """Open a gallery. If there is none and `create` allows, enrolling makes it.
+
+        `method` and its options of describing are fixed by the first page enrolled: those left out
+        are taken from the file, and asking for others raises GalleryError. Other options of fitting
+        cost a refit, which `enroll` and `fit` keep.
+        """
+        self.path = Path(path)
+        self._file = GalleryFile(path)
+        self._database = Database(self._file, may_be_missing=create)
+        chosen = {**({"preset": preset} if preset else {}), **(options or {}), **more_options}
+        self._settings = Settings(self._file, method, chosen)
+        self._method: Method | None = None
+        self._snapshot: Snapshot | None = None
+        self._owes_fit = False
+        try:
+            with self._database.reading() as tables:
+                if not self._settings.is_foreign(tables):
+                    self._method = self._settings.method(tables)
+            if self._file.stamp() is None:
+                self._file.check_folder()
+        except BaseException:
+            self._database.close()
+            raise
+
+    @property
+    def method(self) -> Method:
+        """The method, with its options."""
+        return self._method or self._current_method()
+
+    def __repr__(self) -> str:
+        name = self._method and self._method.name
+        return f"{type(self).__name__}({os.fspath(self.path)!r}, {name!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is not None:  # Ctrl-C must not wait for a fit
+            self._database.close()
+        self.close()
+
+    def close(self) -> None:
+        """Fit, if this object changed the pages, and let go of the file.
+
+        A new gallery is made now, empty, if it was opened only for that.
+        """
+        try:
+            if self._owes_fit and not self._database.is_closed:
+                self.fit()
+            elif self._database.is_unused:
+                self._database.create(record_of(self.method))
+        finally:
+            self._snapshot = None
+            self._database.close()
+
+    def fit(self) -> None:
+        """Bring the stored model up to date now. Closing does so, and so does any query."""
+        self._owes_fit = False
+        with self._database.reading() as tables:
+            if not tables.has_pages() or self._settings.is_foreign(tables):
+                return
+            method = self._settings.method(tables)
+            if tables.method().version != method.version:
+                return
+            is_recorded = self._settings.is_recorded(tables, method)
+        if not is_recorded:
+            with self._database.writing() as tables:
+                self._settings.record(tables, method)
+        self._fitted_snapshot(()).store()
+
+    def enroll(
+        self, sources: Sources, writers: Writers = None, **batch: Unpack[BatchOptions]
+    ) -> Enrolment:
+        """Add pages. Those that the gallery has already are known by content, and add nothing.
+
+        `writers` has one for each source, or is one name for all. A page whose writer is None
+        is enrolled for `search` alone. With no `writers`, a folder's subfolders name them.
+        """
+        statuses: Counter[str] = Counter()
+        conflicts, failed = [], []
+        for result in self.iter_enroll(sources, writers, **batch):
+            if isinstance(result, Admission):
+                statuses[result.status] += 1
+            elif isinstance(result, Conflict):
+                conflicts.append(result)
+            else:
+                failed.append(result)
+        counts = statuses["added"], statuses["already enrolled"], statuses["labelled"]
+        return Enrolment(*counts, tuple(conflicts), tuple(failed))
+
+    def iter_enroll(
+        self, sources: Sources, writers: Writers = None, **batch: Unpack[BatchOptions]
+    ) -> Iterator[Admission | Conflict | Failed]:
+        """Enrol as the iterator is consumed, giving each page's result once it is on disk."""
+        method = self._current_method()
+
+        def known(digest: str, page: int, crop: Crop | None) -> Description | None:
+            with self._database.reading() as tables:
+                return next(map(tables.description, tables.find_scan(digest, page, crop)), None)
+
+        pages = describe_pages(sources, method, writers, known=known, **batch)
+        self._database.create(record_of(method))
+        self._owes_fit = True
+        return admit_pages(self._database, self._settings, method, pages)
+
+    def writers(self) -> dict[str, int]:
+        """Each writer's number of pages, by name."""
+        with self._database.reading() as tables:
+            return tables.page_counts()
+
+    def pages(self, writer: str | None = None) -> list[EnrolledPage]:
+        """A writer's pages, or all pages, in order of enrolment."""
+        with self._database.reading() as tables:
+            return list(tables.pages(None if writer is None else self._id(tables, writer)).values())
+
+    def remove(self, *writers: str, scans: Sources = ()) -> int:
+        """Erase writers, and the pages of `scans`, from the file. Gives the number of pages.
+
+        Scans are sources as `enroll` takes them, or items of `pages()`, and are recognised by path
+        or by content. If anything named is not in the gallery, nothing is removed.
+        """
+        sought = seek(scans)
+        with self._database.writing() as tables:
+            pages = find_sought(tables, sought, self._file)
+            for writer in writers:
+                pages.update(tables.pages(self._id(tables, writer)))
+            if not pages:
+                return 0
+            tables.remove_pages(pages)
+            tables.drop_writers_without_pages()
+            tables.note_change()
+        self._owes_fit, self._snapshot = True, None
+        try:
+            self._database.rebuild()
+        except GalleryError as error:
+            raise GalleryError(
+                f"{error}. The pages were removed and overwritten, but the file was not rebuilt"
+            ) from error
+        return len(pages)
+
+    def rename(self, old: str, new: str, *, merge: bool = False) -> None:
+        """Rename a writer. Joining the pages to another writer's needs `merge`."""
+        new = writer_name(new)
+        with self._database.writing() as tables:
+            writer, namesake = self._id(tables, old), tables.find_writer(new)
+            if namesake in (None, writer):
+                tables.rename_writer(writer, new)
+                tables.note_change(keep_model=True)
+                return
+            if not merge:
+                raise self._file.error(f"already has a writer {new}; --merge joins the two")
+            tables.label_pages(tables.pages(writer), new)
+            tables.drop_writers_without_pages()
+            tables.note_change()
+        self._owes_fit = True
 
     def identify(
         self,
@@ -69,18 +256,16 @@ class Gallery(Store):
         per: Literal["page", "document"] = "page",
         **batch: Unpack[BatchOptions],
     ) -> Iterator[Identification | Failed]:
-        _check_limits(top, false_accept_rate)
-        if per not in ("page", "document"):
+        limits = _check_top(top), check_false_accept_rate(false_accept_rate)
+        if per == "page":
+            fitted = self._with_writers(*_NAMING)
+            answer = self._guarded(answers.identify, fitted, *limits)
+            return answers.page_by_page(describe_pages(sources, fitted.method, **batch), answer)
+        if per != "document":
             raise ValueError(f"per must be 'page' or 'document', not {per!r}")
-        answerer, pages = (
-            self._answerer_with_writers(),
-            describe(sources, self.method, batch),
-        )
-        if per == "document":
-            return answerer.by_document(pages, top, false_accept_rate)
-        return answerer.in_blocks(
-            pages, partial(answering.identify, top=top, rate=false_accept_rate)
-        )
+        fitted = self._with_writers(*_NAMING, "document_context")
+        pooled = self._guarded(answers.identify_document, fitted, *limits)
+        return answers.document_by_document(describe_pages(sources, fitted.method, **batch), pooled)
 
     def verify(self, first: Source, second: Source, **batch: Unpack[BatchOptions]) -> Verification:
         """Weigh whether two pages share a writer, who need not be enrolled.
@@ -88,15 +273,13 @@ class Gallery(Store):
         The gallery is the reference population. Raises GalleryError if it is too small for that,
         and PageError unless each side has exactly one written page.
         """
-        answerer = self._answerer()
+        method = self._prepared().fitted.method
         batch["digests"] = True
-        one, other = (
-            verifying.only_written_page(describe([source], self.method, batch), side)
-            for side, source in enumerate((first, second))
-        )
-        with self._database.reading() as sql:
-            enrolled = any(catalogue.find_twin(sql, page) for page in (one, other))
-        return answerer.ask(lambda now: verifying.verify(now, one, other, enrolled))
+        pair = answers.one_page_a_side(describe_pages([first, second], method, **batch))
+        with self._database.reading() as tables:
+            self._settings.check(tables, method)
+            is_enrolled = any(tables.find_twin(page.description) for page in pair)
+        return self._guarded(answers.verify, self._prepared("ratios").fitted)(pair, is_enrolled)
 
     def check_claims(
         self,
@@ -121,18 +304,11 @@ class Gallery(Store):
         false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
         **batch: Unpack[BatchOptions],
     ) -> Iterator[ClaimCheck | Failed]:
-        _check_limits(DEFAULT_TOP, false_accept_rate)
-        labelled = label_sources(sources, writers)
-        claims = [writer for _, _, writer in labelled]
-        results = self._answerer_with_writers().in_blocks(
-            describe([scan for _, scan, _ in labelled], self.method, batch),
-            partial(answering.check_claims, claims=claims, top=DEFAULT_TOP, rate=false_accept_rate),
-        )
-        return (
-            result._replace(source=labelled[result.source][0])
-            if isinstance(result, Failed)
-            else replace(result, source=labelled[result.source][0])
-            for result in results
+        rate = check_false_accept_rate(false_accept_rate)
+        fitted = self._with_writers(*_NAMING)
+        answer = self._guarded(answers.check_claims, fitted, DEFAULT_TOP, rate)
+        return answers.page_by_page(
+            describe_pages(sources, fitted.method, writers, **batch), answer
         )
 
     def search(
@@ -144,9 +320,9 @@ class Gallery(Store):
     def iter_search(
         self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
     ) -> Iterator[SearchResult | Failed]:
-        _check_limits(top)
-        pages = describe(sources, self.method, batch)
-        return self._answerer().in_blocks(pages, partial(answering.search, top=top))
+        top, snapshot = _check_top(top), self._prepared("index")
+        pages = describe_pages(sources, snapshot.fitted.method, **batch)
+        return answers.page_by_page(pages, self._guarded(answers.search, snapshot, top))
 
     def cluster(
         self,
@@ -156,30 +332,103 @@ class Gallery(Store):
         **batch: Unpack[BatchOptions],
     ) -> list[GroupedPage | Failed]:
         """Group pages by hand. A group that matches an enrolled writer takes the name."""
-        _check_limits(DEFAULT_TOP, false_accept_rate)
-        answerer, pages = self._answerer(), list(describe(sources, self.method, batch))
-        return answerer.ask(lambda now: group_outcomes(pages, self.method, now, false_accept_rate))
+        rate = check_false_accept_rate(false_accept_rate)
+        fitted = self._prepared(*_NAMING, "pile_context").fitted
+        pages = list(describe_pages(sources, fitted.method, **batch))
+        return self._guarded(answers.cluster, fitted, rate)(pages)
 
     def distributions(
         self, against: Literal["writers", "pages"] = "writers"
-    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    ) -> tuple[Vectors, Vectors]:
         """Samples of held-out scores for the same writer and for others. Either may be empty.
 
         "writers" are on the scale of `identify` and `check_claims`, "pages" on that of `verify`.
         """
         if against not in ("writers", "pages"):
             raise ValueError(f"against must be 'writers' or 'pages', not {against!r}")
-        return self._answerer().ask(lambda now: now.reference.distributions(against))
+        if len(self._prepared().fitted.writers) < FEWEST_WRITERS:
+            return np.empty(0, np.float32), np.empty(0, np.float32)
+        if against == "pages":
+            ratios = self._prepared("ratios").fitted.parts["ratios"]
+            return ratios.same, ratios.different
+        same, different = self._prepared("held_out").fitted.parts["held_out"]
+        return same, different
 
-    def _answerer_with_writers(self) -> Answerer:
-        answerer = self._answerer()
-        if not answerer.snapshot.writers:
-            raise self._database.error("has no page with a writer, so it can only be searched")
-        return answerer
+    def _id(self, tables: Tables, writer: str) -> int:
+        found = tables.find_writer(writer_name(writer))
+        if found is None:
+            raise self._file.error(f"has no writer {writer}")
+        return found
+
+    def _current_method(self) -> Method:
+        with self._database.reading() as tables:
+            self._method = method = self._settings.method(tables)
+            self._settings.check(tables, method)
+        return method
+
+    def _with_writers(self, *parts: Part) -> FittedGallery:
+        fitted = self._prepared(*parts).fitted
+        if not fitted.writers:
+            raise self._file.error("has no page with a writer, so it can only be searched")
+        return fitted
+
+    def _prepared(self, *parts: Part) -> Snapshot:
+        snapshot = self._fitted_snapshot(parts)
+        with suppress(GalleryError):  # a read-only gallery still answers
+            snapshot.store()
+        return snapshot
+
+    def _fitted_snapshot(self, parts: tuple[Part, ...]) -> Snapshot:
+        """The gallery as it is now, with these parts; what earlier queries read is used again."""
+        while True:
+            with self._database.reading() as tables:
+                snapshot = self._snapshot
+                if snapshot is None or snapshot.version != tables.version():
+                    snapshot = self._snapshot = self._new_snapshot(tables)
+                snapshot.read(tables, parts)
+            self._guarded(snapshot.fit)(parts)
+            if not snapshot.is_torn:
+                return snapshot
+
+    def _new_snapshot(self, tables: Tables) -> Snapshot:
+        self._snapshot = None
+        if not tables.has_pages():
+            is_missing = self._file.stamp() is None
+            raise self._file.missing() if is_missing else self._file.error(_EMPTY)
+        self._method = method = self._settings.method(tables)
+        self._settings.check(tables, method)
+        return Snapshot(self._database, tables, method, self._settings.is_recorded(tables, method))
+
+    def _guarded(self, step: Callable[..., _Answer], *first: Any) -> Callable[..., _Answer]:
+        """Arguments have been checked, but checksums do not stop a forged file."""
+
+        def run(*rest: Any) -> _Answer:
+            try:
+                return step(*first, *rest)
+            except (LookupError, TypeError, ValueError) as error:
+                if is_from_signal_handler(error):
+                    raise
+                cause = f"either it is damaged or its method has a fault ({error!r})"
+                raise self._file.error(f"gave no answer: {cause}") from error
+
+        return run
 
 
-def _check_limits(top: int, false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE) -> None:
+def cluster(
+    sources: Sources,
+    method: MethodChoice = DEFAULT_METHOD,
+    *,
+    options: Options = None,
+    preset: str | None = None,
+    **batch: Unpack[BatchOptions],
+) -> list[GroupedPage | Failed]:
+    """Group pages by hand, with no gallery. A page that matches nothing gets a group of its own."""
+    chosen = make_method(method, options, preset=preset)
+    pages = list(describe_pages(sources, chosen, **batch))
+    return answers.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages)
+
+
+def _check_top(top: int) -> int:
     if not isinstance(top, Integral) or top < 1:
         raise ValueError(f"top must be a whole number from 1, not {top!r}")
-    if not 0 < false_accept_rate < 1:
-        raise ValueError(f"false_accept_rate must be between 0 and 1, not {false_accept_rate!r}")
+    return top

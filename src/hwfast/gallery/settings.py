@@ -1,87 +1,104 @@
-"""The record of how a gallery's pages were described, so that unlike pages are never compared."""
+"""Which method a gallery uses, so that unlike pages are never compared.
+
+The method and its options of describing are fixed by the first page. Options of fitting are not.
+"""
 
 import json
-import sqlite3
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from hwfast.gallery.database import Database
-from hwfast.gallery.schema import typed
-from hwfast.methods import DEFAULT_METHOD, make_method
-from hwfast.methods.base import Method
+from hwfast.gallery.database import MethodRecord, Tables
+from hwfast.gallery.file import GalleryFile
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, Method, MethodChoice, make_method
 
 
-def open_method(
-    database: Database, name: str | None, options: dict[str, Any], *, create: bool
-) -> Method:
-    """Open or create the file, and give its method. What is not asked for is as recorded."""
-    if database.is_vacant():
-        if not create:
-            cause = "is an empty file, not a gallery" if database.path.exists() else "no such file"
-            raise database.error(f"{cause}; enrolling scans makes a gallery")
-        settings = _settings(make_method(name or DEFAULT_METHOD, **options))
-        database.create(lambda sql: sql.execute("INSERT INTO gallery VALUES (?,?,?,0)", settings))
-    database.check_layout()
-    with database.reading() as sql:
-        recorded, _ = _recorded(database, sql)
-        inherited = asdict(recorded) if name in (None, recorded.name) else {}
-        method = make_method(name or recorded.name, **inherited | options)
-        if method != recorded and _has_pages(sql):
-            raise _mismatch(database, recorded, method)
-    return method
-
-
-def check_method(database: Database, sql: sqlite3.Connection, method: Method) -> None:
-    """Raise unless `method` describes pages as the gallery's were described."""
-    if not _has_pages(sql):
-        return
-    recorded, version = _recorded(database, sql)
-    if recorded != method:
-        raise _mismatch(database, recorded, method)
-    if version != method.version:
-        raise database.error(
-            f"its pages were described by version {version} of {method.name}, and this hwfast has"
-            f" version {method.version}; enrol the scans in a new gallery"
-        )
-
-
-def is_current(database: Database, sql: sqlite3.Connection, method: Method) -> bool:
-    """Whether there are pages, and this version of `method` described them."""
-    return _has_pages(sql) and _recorded(database, sql) == (method, method.version)
-
-
-def claim_method(database: Database, sql: sqlite3.Connection, method: Method) -> None:
-    """Check the method of pages about to be added. An empty gallery takes any."""
-    check_method(database, sql, method)
-    if not _has_pages(sql):
-        sql.execute("UPDATE gallery SET method=?, method_version=?, options=?", _settings(method))
-
-
-def _has_pages(sql: sqlite3.Connection) -> bool:
-    return sql.execute("SELECT 1 FROM pages LIMIT 1").fetchone() is not None
-
-
-def _settings(method: Method) -> tuple[str, int, str]:
+def record_of(method: Method) -> MethodRecord:
     options = json.dumps(asdict(method), default=lambda number: number.item())  # NumPy's numbers
-    return method.name, method.version, options
+    return MethodRecord(method.name, method.version, options)
 
 
-def _recorded(database: Database, sql: sqlite3.Connection) -> tuple[Method, int]:
-    row = sql.execute("SELECT method, method_version, options FROM gallery").fetchone()
-    name, version, text = typed(row, str, int, str)
-    try:
-        options = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
-        return make_method(name, **options), version
-    except (AttributeError, RecursionError, TypeError, ValueError) as error:
-        raise database.error(f"is damaged or needs a newer hwfast: {error}") from None
+@dataclass(frozen=True)
+class Settings:
+    """What the caller asked for. Whatever that leaves out is as the file records it."""
 
+    file: GalleryFile
+    asked: MethodChoice | None
+    options: dict[str, Any]
 
-def _mismatch(database: Database, recorded: Method, asked: Method) -> Exception:
-    was, wanted = recorded.name, asked.name
-    if was == wanted:
-        differing = [name for name, v in asdict(asked).items() if v != getattr(recorded, name)]
-        was, wanted = (
-            ", ".join(f"{name}={getattr(method, name)}" for name in differing)
-            for method in (recorded, asked)
+    def is_foreign(self, tables: Tables) -> bool:
+        """Whether the pages are by a user's own method, and the caller has not given it."""
+        is_unknown = self.asked is None and tables.method().name not in METHOD_NAMES
+        return is_unknown and tables.has_pages()
+
+    def method(self, tables: Tables) -> Method:
+        """Raises GalleryError if the gallery's pages were described in another way."""
+        name = tables.method().name
+        if self.is_foreign(tables):
+            raise self.file.error(
+                f"was made with {name}, which is not a method of this hwfast; open it from Python"
+                " with that Method"
+            )
+        choice = self.asked or (name if name in METHOD_NAMES else DEFAULT_METHOD)
+        method = make_method(choice)
+        if method.name == name and not isinstance(choice, Method):
+            method = self._recorded(tables, method)
+        method = make_method(method, self.options)
+        self._check_options(tables, method)
+        return method
+
+    def check(self, tables: Tables, method: Method) -> None:
+        """Raise unless `method` describes pages as the gallery's were described."""
+        self._check_options(tables, method)
+        if tables.has_pages() and (version := tables.method().version) != method.version:
+            raise self.file.error(
+                f"its pages were described by version {version} of {method.name}, and this hwfast"
+                f" has version {method.version}; enrol the scans in a new gallery"
+            )
+
+    def is_recorded(self, tables: Tables, method: Method) -> bool:
+        """Whether the file records this very method, with its options of fitting too."""
+        name, version, _ = tables.method()
+        is_same = (name, version) == (method.name, method.version)
+        return is_same and not self._differences(tables, method)
+
+    def record(self, tables: Tables, method: Method) -> None:
+        """Make it the gallery's method. An empty gallery takes any."""
+        self.check(tables, method)
+        if not self.is_recorded(tables, method):
+            tables.set_method(record_of(method))
+
+    def _check_options(self, tables: Tables, method: Method) -> None:
+        if not tables.has_pages():
+            return
+        was, wanted = tables.method().name, method.name
+        if was == wanted:
+            differences = self._differences(tables, method)
+            fixed = [name for name in differences if name not in method.fitting_options]
+            was = ", ".join(f"{name}={differences[name]}" for name in fixed)
+            wanted = ", ".join(f"{name}={getattr(method, name)}" for name in fixed)
+        if was != wanted:
+            raise self.file.error(
+                f"was made with {was}, not {wanted}; use another gallery for that"
+            )
+
+    def _differences(self, tables: Tables, method: Method) -> dict[str, Any]:
+        """The recorded options that are not as `method` has them."""
+        was, now = (
+            json.loads(record_of(m).options) for m in (self._recorded(tables, method), method)
         )
-    return database.error(f"was made with {was}, not {wanted}; use another gallery for that")
+        return {name: value for name, value in was.items() if value != now[name]}
+
+    def _recorded(self, tables: Tables, like: Method) -> Method:
+        """An option that is newer than the file has its default, which keeps the old meaning."""
+        try:
+            stored = json.loads(tables.method().options)
+            options = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+            if like.name == "contour" and not _is_seed(options.get("seed")):
+                options["seed"] = 0  # format 1 holds any value here, since contour draws nothing
+            return make_method(type(like), options)
+        except (AttributeError, RecursionError, TypeError, ValueError) as error:
+            raise self.file.error(f"is damaged or needs a newer hwfast: {error}") from None
+
+
+def _is_seed(value: object) -> bool:
+    return type(value) is int and 0 <= value < 2**32

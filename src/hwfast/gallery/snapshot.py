@@ -1,147 +1,90 @@
-"""A gallery as it stood at one moment, read piece by piece as answers need it."""
+"""A gallery as it stood at one moment: read from its file, or fitted, before a question is put."""
 
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hwfast import __version__
-from hwfast.gallery import catalogue
-from hwfast.gallery.database import Database
-from hwfast.gallery.fitted import Reference
-from hwfast.gallery.schema import DamageError, pack, typed, unpack
-from hwfast.gallery.settings import check_method
-from hwfast.matching.embeddings import LazyDescriptions
+from hwfast.gallery.arrays import DamageError
+from hwfast.gallery.database import Database, Tables
+from hwfast.gallery.fitted import FittedGallery, Part
+from hwfast.lazy import LazyList
+from hwfast.matching.embeddings import Indices
 from hwfast.methods.base import Description, Method
 from hwfast.results import EnrolledPage
 
-_ARRAY = "dtype, shape, checksum, data"
-
-# Stored with the model: the rows that its numbers stand for.
-_PAGE_IDS, _WRITER_IDS = "gallery.page_ids", "gallery.writer_ids"
-
-
-class SupersededError(Exception):
-    """A piece that had not yet been read has since left the file; take a new snapshot."""
+# Below this, indexing pages when asked is quick, and the index would outweigh the pages.
+_FEWEST_PAGES_FOR_A_STORED_INDEX = 1000
+_ALWAYS_STORED: tuple[Part, ...] = ("ranking", "open_set")
 
 
 class Snapshot:
-    """Numbers pages and writers as `reference` does: in order of enrolment, from 0."""
+    """Numbers pages and writers as `fitted` does: in order of enrolment, from 0.
 
-    def __init__(self, database: Database, method: Method) -> None:
+    A fit reads descriptions a block at a time with no lock held, as the reader of a seqlock does.
+    They never change, so enrolments meanwhile do no harm. If one has been removed, the snapshot
+    `is_torn`, and must be thrown away.
+    """
+
+    def __init__(self, database: Database, tables: Tables, method: Method, is_own: bool) -> None:
+        """`is_own` says that the file's model is for this method's options of fitting."""
+        self.version = tables.version()
+        self.is_torn = False
         self._database = database
-        self._method = method
-        self._reference: Reference | None = None
-        self.has_unsaved_model = False
-        self._arrays: Mapping[str, NDArray[Any]]
-        with database.reading() as sql:
-            check_method(database, sql, method)
-            self.revision = catalogue.revision(sql)
-            writers = catalogue.writer_names(sql)
-            self.writers = list(writers.values())
-            self.writer_numbers = {name: number for number, name in enumerate(self.writers)}
-            if names := _model_names(sql):
-                self._arrays = _StoredModel(database, self.revision, names)
-                self._reference = Reference(method, self._arrays, self.descriptions)
-                writer_ids = _read_array(sql, _WRITER_IDS)
-            else:
-                page_ids, self._labels = _read_pages(sql).T
-                writer_ids = np.unique(self._labels[self._labels >= 0])
-                self._arrays = {_PAGE_IDS: page_ids, _WRITER_IDS: writer_ids}
-            if writer_ids.tolist() != list(writers):  # scores would go to the wrong names
-                raise DamageError("its pages and its writers disagree")
-        self.is_empty = not names and not len(page_ids)
+        writers = tables.writers()
+        self._writer_ids = np.fromiter(writers, np.int64)
+        self.fitted = FittedGallery(method, list(writers.values()))
+        self._is_stored = is_own and tables.has_model()
+        self._is_unsaved = is_own and not self._is_stored
+        self._keys = self._writers = np.empty(0, np.intp)
+        if self._is_stored:
+            self._check_writers(tables.model("gallery").get("writer_ids", ()))
 
-    @property
-    def reference(self) -> Reference:
-        """The stored model, or else one fitted now. No lock is held while it is fitted."""
-        if self._reference is None:
-            numbers = np.searchsorted(self._arrays[_WRITER_IDS], self._labels)
-            writers = np.where(self._labels >= 0, numbers, -1)
-            self._reference = Reference.fit(self._method, self.descriptions(), writers)
-            self.has_unsaved_model = True
-        return self._reference
+    def read(self, tables: Tables, parts: Sequence[Part]) -> None:
+        """Take the parts that the file has, and list its pages if anything needs them."""
+        for part in parts if self._is_stored else ():
+            if part not in self.fitted.parts:
+                model = tables.model(part)
+                if model or part in _ALWAYS_STORED:
+                    self.fitted.parts[part] = model
+        needs_pages = self._is_unsaved or "index" in parts or set(parts) - set(self.fitted.parts)
+        if needs_pages and not len(self._keys):
+            keys, writer_ids = tables.page_keys()
+            self._check_writers(np.unique(writer_ids[writer_ids >= 0]))
+            self._writers = np.where(writer_ids < 0, -1, self._writer_ids.searchsorted(writer_ids))
+            self._stand_in, self._keys = tables.description(int(keys[0, 0])), keys
+
+    def fit(self, parts: Sequence[Part]) -> None:
+        """Fit what `read` did not find, and all that `store` will keep."""
+        parts = [*(self._parts_to_store() if self._is_unsaved else ()), *parts]
+        self.fitted.fit(parts, LazyList(self._descriptions, self._keys), self._writers)
 
     def store(self) -> None:
-        """Keep the model for later queries, unless the gallery has changed since the snapshot."""
-        arrays = {**self.reference.arrays, **self._arrays}
-        rows = [(name, __version__, *pack(array)) for name, array in arrays.items()]
-        self.has_unsaved_model = False  # one try is enough
-        with self._database.writing() as sql:
-            if catalogue.revision(sql) == self.revision and not _model_names(sql):
-                sql.execute("DELETE FROM model")
-                sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
+        """Keep a new model for later queries, unless the gallery has changed since."""
+        if self._is_unsaved:
+            self._is_unsaved = False  # one try is enough
+            parts = {str(part): self.fitted.parts[part] for part in self._parts_to_store()}
+            with self._database.writing() as tables:
+                if tables.version() == self.version:
+                    tables.store_model(parts | {"gallery": {"writer_ids": self._writer_ids}})
 
-    def descriptions(self) -> Sequence[Description]:
-        return LazyDescriptions(
-            partial(_read_descriptions, self._database, self.revision), self._arrays[_PAGE_IDS]
-        )
+    def pages(self, numbers: Indices) -> list[EnrolledPage | None]:
+        """Pages of the index as they are now: None for one that has been removed."""
+        with self._database.reading() as tables:
+            return [tables.find_page(*key) for key in self._keys[numbers].tolist()]
 
-    def pages(self, numbers: NDArray[np.intp]) -> list[EnrolledPage]:
-        ids = self._arrays[_PAGE_IDS][numbers].tolist()
-        with self._database.reading() as sql:
-            try:
-                return [catalogue.find_pages(sql, "pages.id = ?", id_)[id_] for id_ in ids]
-            except KeyError:
-                raise _absence(sql, self.revision) from None
+    def _parts_to_store(self) -> list[Part]:
+        is_large = len(self._keys) >= _FEWEST_PAGES_FOR_A_STORED_INDEX
+        return [*_ALWAYS_STORED, "index"] if is_large else [*_ALWAYS_STORED]
 
+    def _descriptions(self, keys: list[list[int]]) -> list[Description]:
+        with self._database.reading() as tables:
+            found = [tables.description(*key) for key in keys]
+            if any(one is None for one in found):
+                if tables.version() == self.version:
+                    raise DamageError("part of a page's record is missing")
+                self.is_torn = True
+        return [np.asarray(self._stand_in if one is None else one) for one in found]
 
-def _read_pages(sql: sqlite3.Connection) -> NDArray[np.intp]:
-    """Each page's id and its writer's, or -1."""
-    rows = sql.execute("SELECT id, ifnull(writer, -1) FROM pages ORDER BY id")
-    return np.fromiter((typed(row, int, int) for row in rows), np.dtype((np.intp, 2)))
-
-
-def _read_array(sql: sqlite3.Connection, name: str) -> NDArray[Any]:
-    row = sql.execute(f"SELECT {_ARRAY} FROM model WHERE name = ?", (name,)).fetchone()
-    return unpack(*typed(row))
-
-
-def _model_names(sql: sqlite3.Connection) -> list[str]:
-    """Another version's model counts as none: what its arrays mean is that version's affair."""
-    rows = sql.execute("SELECT name FROM model WHERE fitted_by = ?", (__version__,))
-    return [typed(row, str)[0] for row in rows]
-
-
-def _absence(sql: sqlite3.Connection, revision: int) -> Exception:
-    if catalogue.revision(sql) == revision:
-        return DamageError("part of a page's record is missing")
-    return SupersededError()
-
-
-class _StoredModel(Mapping[str, NDArray[Any]]):
-    def __init__(self, database: Database, revision: int, names: list[str]) -> None:
-        self._database = database
-        self._revision = revision
-        self._arrays: dict[str, NDArray[Any] | None] = dict.fromkeys(names)
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        array = self._arrays[name]
-        if array is None:
-            with self._database.reading() as sql:
-                if catalogue.revision(sql) != self._revision or not _model_names(sql):
-                    raise SupersededError
-                array = self._arrays[name] = _read_array(sql, name)
-        return array
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._arrays
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._arrays)
-
-    def __len__(self) -> int:
-        return len(self._arrays)
-
-
-def _read_descriptions(database: Database, revision: int, ids: list[int]) -> list[Description]:
-    """A description never changes and its id is never reused, so later enrolments do no harm."""
-    query = f"SELECT {_ARRAY} FROM descriptions WHERE id = ?"
-    with database.reading() as sql:
-        rows = [sql.execute(query, (id_,)).fetchone() for id_ in ids]
-        if None in rows:
-            raise _absence(sql, revision)
-        return [unpack(*row) for row in rows]
+    def _check_writers(self, ids: object) -> None:
+        if not np.array_equal(np.asarray(ids), self._writer_ids):  # scores would get wrong names
+            raise DamageError("its pages and its writers disagree")

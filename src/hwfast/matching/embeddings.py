@@ -1,100 +1,110 @@
-"""Reads bounded samples and blocks out of any number of descriptions."""
+"""Pages as vectors, and bounded samples out of any number of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Self, TypeAlias, overload
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.methods.base import Description, Method
+from hwfast.lazy import PAGES_A_READ, choose, in_blocks
 
 Vectors: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.intp]
+Model: TypeAlias = dict[str, NDArray[Any]]
+"""What is learnt: plain numeric arrays, so that storing it needs no pickle."""
 
-_PAGES_A_BLOCK = 256
-# Quarters hold half the writing of halves, so their contrasts have twice the variance.
-_CONTRAST_WEIGHTS = np.sqrt(np.array([[1], [0.5], [0.5]], np.float32))
-
-
-def summarise(method: Method, descriptions: Iterable[Description]) -> Vectors:
-    return np.stack([method.summarise(description) for description in descriptions])
+# Quarters hold half the writing of halves, so their differences have twice the variance.
+_DIFFERENCE_WEIGHTS = np.sqrt(np.array([[1], [0.5], [0.5]], np.float32))
 
 
-def summary_blocks(method: Method, descriptions: Iterable[Description]) -> Iterator[Vectors]:
-    remaining = iter(descriptions)
-    while block := list(islice(remaining, _PAGES_A_BLOCK)):
-        yield summarise(method, block)
+@dataclass(frozen=True)
+class Embeddings:
+    """A bounded number of pages."""
+
+    vectors: Vectors
+    """(page, axis)."""
+    differences: Vectors
+    """(page, 3, axis): split-half differences, weighted to vary as much as the vector itself."""
+    drift: float = 0
+    """The squared distance by which one hand's vectors may differ, beyond their noise."""
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getitem__(self, chosen: Indices | NDArray[np.bool_]) -> Self:
+        return type(self)(self.vectors[chosen], self.differences[chosen], self.drift)
+
+    def __add__(self, more: Self) -> Self:
+        differences = np.concatenate([self.differences, more.differences])
+        return type(self)(np.concatenate([self.vectors, more.vectors]), differences, self.drift)
+
+    def noise(self) -> Vectors:
+        """Each vector's expected squared error: the less writing, the more."""
+        noise: Vectors = np.square(self.differences).sum(axis=2).mean(axis=1)
+        return noise
 
 
-def sample_pages(writers: Indices, most: int) -> Indices:
+@dataclass(frozen=True)
+class LazyEmbeddings:
+    """Any number of pages, which become vectors only when they are asked for."""
+
+    pages: Sequence[Any]
+    vector_of: Callable[[Any], Vectors]
+    differences_of: Callable[[Any], Vectors]
+    drift: float = 0
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def __getitem__(self, chosen: Indices | slice) -> Self:
+        some = self.pages[chosen] if isinstance(chosen, slice) else choose(self.pages, chosen)
+        return replace(self, pages=some)
+
+    def vectors(self) -> Vectors:
+        return np.stack([self.vector_of(page) for page in self.pages], dtype=np.float32)
+
+    def blocks(self) -> Iterator[Vectors]:
+        for block in in_blocks(self.pages, PAGES_A_READ):
+            yield replace(self, pages=block).vectors()
+
+    def load(self) -> Embeddings:
+        read = replace(self, pages=list(self.pages))
+        differences = np.stack([self.differences_of(page) for page in read.pages], dtype=np.float32)
+        return Embeddings(read.vectors(), differences * _DIFFERENCE_WEIGHTS, self.drift)
+
+    def sample(self, most: int) -> Embeddings:
+        return self[at_intervals(len(self), most)].load()
+
+
+def at_intervals(count: int, most: int) -> Indices:
+    """Choose at most so many of `count` items, at even intervals."""
+    taken = min(most, count)
+    return np.arange(taken) * count // max(taken, 1)
+
+
+def places_by_writer(writers: Indices) -> Indices:
+    """For each page, how many of its writer's pages come before it."""
+    order = np.argsort(writers, kind="stable")
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(writers[order], writers[order])
+    return places
+
+
+def stratified_sample(writers: Indices, most: int) -> Indices:
     """Choose at most so many pages, spread evenly over the writers and over their pages."""
     if len(writers) <= most:
         return np.arange(len(writers))
     shuffled = np.random.default_rng(0).permutation(len(writers))
-    order = shuffled[np.argsort(writers[shuffled], kind="stable")]
-    turn = np.empty_like(order)
-    turn[order] = np.arange(len(order)) - np.searchsorted(writers[order], writers[order])
-    return np.sort(shuffled[np.argsort(turn[shuffled], kind="stable")[:most]])
+    turns = places_by_writer(writers[shuffled])
+    return np.sort(shuffled[np.argsort(turns, kind="stable")[:most]])
 
 
-def spread_evenly(descriptions: Sequence[Description], most: int) -> list[Description]:
-    count = min(most, len(descriptions))
-    return [descriptions[i * len(descriptions) // count] for i in range(count)]
+def unit(vectors: Vectors) -> Vectors:
+    units: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return units
 
 
-@dataclass(frozen=True)
-class Pages:
-    """Summaries of a bounded number of pages, with their weighted contrasts."""
-
-    summaries: Vectors
-    contrasts: Vectors
-
-    @classmethod
-    def of(cls, method: Method, descriptions: Iterable[Description]) -> Self:
-        descriptions = list(descriptions)
-        contrasts = np.stack([method.contrasts(description) for description in descriptions])
-        return cls(summarise(method, descriptions), contrasts * _CONTRAST_WEIGHTS)
-
-    def __len__(self) -> int:
-        return len(self.summaries)
-
-    def __getitem__(self, chosen: Indices | NDArray[np.bool_] | slice) -> Self:
-        return type(self)(self.summaries[chosen], self.contrasts[chosen])
-
-    def noise(self) -> Vectors:
-        """Each summary's expected squared error: the less writing, the more."""
-        noise: Vectors = np.square(self.contrasts).sum(axis=2).mean(axis=1)
-        return noise
-
-
-class LazyDescriptions(Sequence[Description]):
-    """Descriptions that `read` fetches by their keys, a block at a time, when asked for."""
-
-    def __init__(self, read: Callable[[list[int]], list[Description]], keys: Indices) -> None:
-        self.read = read
-        self.keys = keys
-
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    @overload
-    def __getitem__(self, index: int) -> Description: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Description]: ...
-    def __getitem__(self, index: int | slice) -> Description | Sequence[Description]:
-        if isinstance(index, slice):
-            return LazyDescriptions(self.read, self.keys[index])
-        return self.read([int(self.keys[index])])[0]
-
-    def __iter__(self) -> Iterator[Description]:
-        for start in range(0, len(self), _PAGES_A_BLOCK):
-            yield from self.read(self.keys[start : start + _PAGES_A_BLOCK].tolist())
-
-
-def choose(descriptions: Sequence[Description], chosen: Indices) -> Sequence[Description]:
-    """Some of the descriptions, as lazy as they were."""
-    if isinstance(descriptions, LazyDescriptions):
-        return LazyDescriptions(descriptions.read, descriptions.keys[chosen])
-    return [descriptions[index] for index in chosen.tolist()]
+def dot_rows(a: Vectors, b: Vectors) -> Vectors:
+    dots: Vectors = np.einsum("ij,ij->i", a, b)
+    return dots

@@ -1,73 +1,67 @@
-"""Scores page summaries against enrolled writers, with one linear filter for each.
+"""Scores embeddings against enrolled writers, with one template for each.
 
-Under hard whitening a writer's filter answers to that writer's pages and all but ignores the other
-enrolled hands: it is a least-squares classifier of one against the rest.
+A template is the mean direction of a writer's whitened pages. Under hard whitening it answers to
+that writer's pages and all but ignores the other enrolled hands: it is a least-squares classifier
+of one against the rest.
 """
-
-from abc import ABC
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from hwfast.blas import one_blas_thread
 from hwfast.matching.embeddings import (
+    Embeddings,
     Indices,
-    Pages,
+    LazyEmbeddings,
+    Model,
     Vectors,
-    choose,
-    sample_pages,
-    summarise,
-    summary_blocks,
+    stratified_sample,
+    unit,
 )
-from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, Space, unit
-from hwfast.methods.base import Description, Method, Model
+from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, Whitening
+
+TEMPLATES = "whitened_templates"
+"""The array by which a model is known to hold templates."""
 
 _RIDGE = 0.04
 
 
 @one_blas_thread
-def fit_hands(method: Method, descriptions: Sequence[Description], writers: Indices) -> Model:
-    """Fit the whitening on a bounded sample, then pass once over all pages."""
-    chosen = sample_pages(writers, MOST_FITTED_PAGES)
-    sample = Pages.of(method, choose(descriptions, chosen))
-    return enrol_hands(sample, writers[chosen], summary_blocks(method, descriptions), writers)
-
-
-def enrol_hands(
-    sample: Pages, sample_writers: Indices, blocks: Iterable[Vectors], writers: Indices
+def fit_templates(
+    pages: LazyEmbeddings, writers: Indices, sample: tuple[Embeddings, Indices] | None = None
 ) -> Model:
-    space = Space(sample, sample_writers, _RIDGE)
-    model = space.projection(space.hands)
+    """Fit the whitening on a bounded sample and its writers, then pass once over all pages."""
+    if sample is None:
+        chosen = stratified_sample(writers, MOST_FITTED_PAGES)
+        sample = pages[chosen].load(), writers[chosen]
+    whitening = Whitening(*sample, _RIDGE)
+    model = whitening.projection(whitening.writer_means)
     project = Projection(model)
     sums = np.zeros((writers.max() + 1, len(model["axes"])), np.float32)
     done = 0
-    for block in blocks:
+    for block in pages.blocks():
         np.add.at(sums, writers[done : done + len(block)], project(block))
         done += len(block)
-    return model | {"hands": unit(sums)}
+    return model | {TEMPLATES: unit(sums)}
 
 
-class Hands:
-    """A fitted model, ready to score."""
+class WriterTemplates:
+    """What `fit_templates` gave, ready to score."""
 
     def __init__(self, model: Model) -> None:
         self._project = Projection(model)
-        self._hands = model["hands"]
+        self._templates = model[TEMPLATES]
 
     @one_blas_thread
-    def score(self, summaries: Vectors) -> Vectors:
+    def score(self, vectors: Vectors) -> Vectors:
         """Give the cosine between each page and each writer, on the axes that the writers span."""
-        scores: Vectors = self._project(summaries) @ self._hands.T
+        scores: Vectors = self._project(vectors) @ self._templates.T
         return scores
 
 
-@dataclass(frozen=True, kw_only=True)
-class SummaryMethod(Method, ABC):
-    """A method that scores by its summaries alone."""
-
-    def fit(self, descriptions: Sequence[Description], writers: Indices) -> Model:
-        return fit_hands(self, descriptions, writers)
-
-    def score(self, model: Model, descriptions: Sequence[Description]) -> Vectors:
-        return Hands(model).score(summarise(self, descriptions))
+def pooling_weights(pages: Embeddings) -> Vectors:
+    """Each page's say among pages by one hand, as a row: the inverse of its noise."""
+    weights = 1 / np.maximum(pages.noise(), 1e-9)
+    # A page too short to show its noise must not outweigh the rest.
+    weights = np.minimum(weights, 2 * np.median(weights))[None]
+    shares: Vectors = weights / weights.sum()
+    return shares

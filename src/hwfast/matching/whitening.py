@@ -1,62 +1,43 @@
-"""How page summaries are compared: from the gallery's centre, and whitened.
+"""How embeddings are compared: from the gallery's centre, and whitened.
 
 Whitening plays down the ways in which one page varies within itself, and in which many hands vary
-together, so that what sets one hand apart decides.
+together, so that what sets one hand apart decides. Its constants were tuned on every second writer
+of IAM and of the Arabic set.
 """
 
 import numpy as np
 
-from hwfast.matching.embeddings import Indices, Pages, Vectors
-from hwfast.methods.base import Model
+from hwfast.matching.embeddings import Embeddings, Indices, Model, Vectors, dot_rows
+from hwfast.matching.linkage import link
 
-MOST_AXES = 384
 MOST_FITTED_PAGES = 768
-# Whitening this mild suits comparing page with page; more would part the pages of one writer.
-MILD_RIDGE = 0.4
+_MOST_AXES = 384
 _MOST_VARIATIONS = 1280
+# Whitening this mild suits comparing page with page; more would part the pages of one writer.
+_MILD_RIDGE = 0.4
+# With few hands it must be milder still, or it would remove the very axes that part them.
+_RIDGE_OF_ONE_HAND = 2
+_CENTRE_ERROR_IN_DRIFTS = 1.3
 
 
-def group_means(vectors: Vectors, groups: Indices) -> Vectors:
-    """Average the rows of each group. Groups count from 0 with no gaps."""
-    members = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float32)
-    means: Vectors = members / members.sum(axis=1, keepdims=True) @ vectors
-    return means
-
-
-def unit(vectors: Vectors) -> Vectors:
-    units: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return units
-
-
-def best_first(scores: Vectors, top: int) -> Indices:
-    """The indices of the highest scores; of equal ones, the earliest."""
-    cut = np.partition(scores, -top)[-top] if top < len(scores) else -np.inf
-    leaders = np.flatnonzero(scores >= cut)
-    return leaders[np.argsort(-scores[leaders], kind="stable")[:top]]
-
-
-def dot_rows(a: Vectors, b: Vectors) -> Vectors:
-    dots: Vectors = np.einsum("ij,ij->i", a, b)
-    return dots
-
-
-class Space:
+class Whitening:
     """The inner product a S^-1 b, where S is the scatter of some pages plus a ridge.
 
     Each writer counts once in the scatter, however many pages they have. `ridge` is a multiple of
     a writer's mean squared distance from the centre: the smaller, the harder the whitening.
     """
 
-    def __init__(self, pages: Pages, writers: Indices, ridge: float) -> None:
+    def __init__(self, pages: Embeddings, writers: Indices, ridge: float) -> None:
         _, groups = np.unique(writers, return_inverse=True)
-        means = group_means(pages.summaries, groups)
+        members = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float32)
+        means = members / members.sum(axis=1, keepdims=True) @ pages.vectors
         # One hand cannot show what is ordinary, and would vanish if it were its own centre.
         self.centre: Vectors = means.mean(axis=0) * np.float32(len(means) > 1)
-        self.hands: Vectors = means - self.centre
+        self.writer_means: Vectors = means - self.centre
         has_company = np.bincount(groups)[groups] > 1
-        deviations = (pages.summaries - means[groups])[has_company]
-        variations = np.concatenate([deviations, *pages.contrasts.swapaxes(0, 1)])
-        self._scatter = np.concatenate([self.hands, variations[:_MOST_VARIATIONS]])
+        deviations = (pages.vectors - means[groups])[has_company]
+        variations = np.concatenate([deviations, *pages.differences.swapaxes(0, 1)])
+        self._scatter = np.concatenate([self.writer_means, variations[:_MOST_VARIATIONS]])
 
         # There are fewer rows than columns, so S is inverted through the rows' Gram matrix.
         gram = (self._scatter @ self._scatter.T).astype(np.float64)
@@ -77,7 +58,7 @@ class Space:
         """A few hundred axes that keep the inner products with these rows, in a storable form."""
         filters = self.filters(centred)
         strengths, mixes = np.linalg.eigh((filters @ centred.T).astype(np.float64))
-        kept = np.flatnonzero(strengths > max(1e-4 * strengths[-1], 1e-9))[-MOST_AXES:]
+        kept = np.flatnonzero(strengths > max(1e-4 * strengths[-1], 1e-9))[-_MOST_AXES:]
         axes = (mixes[:, kept] / np.sqrt(strengths[kept])).T.astype(np.float32) @ filters
         steps = np.abs(axes).max(axis=1, initial=1e-12) / np.float32(127)
         rounded = np.rint(axes / steps[:, None]).astype(np.int8)
@@ -86,18 +67,39 @@ class Space:
 
 
 class Projection:
-    """Gives summaries coordinates on stored axes, scaled so that their dot products are cosines."""
+    """Gives embeddings coordinates on stored axes, whose dot products are cosines."""
 
     def __init__(self, arrays: Model) -> None:
         self._centre = arrays["centre"]
         self._axes = arrays["axes"] * arrays["steps"][:, None]
         self._scatter = arrays["scatter"]
 
-    def __call__(self, summaries: Vectors) -> Vectors:
-        centred = summaries - self._centre
+    def __call__(self, vectors: Vectors) -> Vectors:
+        centred = vectors - self._centre
         places = centred @ self._axes.T
         # Two writers span one axis, on which every cosine would be 1 or -1. Counting a page's
         # whole distance from the centre as one more axis keeps small galleries modest.
         squares = dot_rows(places, places) + dot_rows(centred, centred) / self._scatter
         scaled: Vectors = places / np.sqrt(np.maximum(squares, 1e-24))[:, None]
         return scaled
+
+
+def whiten_unlabelled(sample: Embeddings) -> tuple[Whitening, float]:
+    """Fit a whitening with no writers given, in which no hand counts more for having many pages.
+
+    Also gives the squared length by which its centre may be off: the centre of a few hands is one
+    of their own making, and from it even the pages of one writer would point apart.
+    """
+    centred = sample.vectors - sample.vectors.mean(axis=0)
+    squares, noise = dot_rows(centred, centred), sample.noise()
+    distances = squares[:, None] + squares - 2 * centred @ centred.T
+    # Pages stand in for one writer's if noise and drift account for the distance between them.
+    rough_groups = link(-distances / (noise[:, None] + noise + sample.drift + 1e-9), -1)
+    count = int(rough_groups.max()) + 1
+
+    # The halves' difference stays out of the fit, so that it can measure noise afterwards.
+    fitted = Embeddings(sample.vectors, sample.differences[:, 1:])
+    whitening = Whitening(fitted, rough_groups, _MILD_RIDGE + _RIDGE_OF_ONE_HAND / count)
+    halves = sample.differences[:, 0]
+    gain = whitening.squared_lengths(halves).sum() / max(dot_rows(halves, halves).sum(), 1e-9)
+    return whitening, float(_CENTRE_ERROR_IN_DRIFTS * sample.drift * gain / count)

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.contour import CONTRAST_UNIT, UNIT, VALUES, describe_borders
-from hwfast.matching.templates import SummaryMethod
-from hwfast.methods.base import Description
+from hwfast.methods.base import Description, Method
 from hwfast.page import Page
 
 _NO_CONTRAST = 0x88
 
 
 @dataclass(frozen=True, kw_only=True)
-class Contour(SummaryMethod):
+class Contour(Method):
     name = "contour"
     drift = 30
+    fitting_options = ("seed",)
 
     def describe(self, page: Page) -> Description:
         page.require_writing()

@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from hwfast._core.fragments import LARGEST_WINDOW, count_patterns, cut_windows
 from hwfast.kernels import Bitmap, binary_correlation, dilate, kmeans, nearest_prototypes, thin
-from hwfast.kernels.learning import check_count
-from hwfast.matching.embeddings import summarise
-from hwfast.matching.templates import Hands, fit_hands
-from hwfast.matching.whitening import unit
+from hwfast.matching.embeddings import at_intervals, unit
 from hwfast.methods.base import Description, Method, Model
+from hwfast.options import check_count
 from hwfast.page import Page
 
 MOST_WINDOWS = 4000
@@ -48,6 +46,8 @@ class Fragments(Method):
         "standard_pen": False,
     }
     """The options that give the method as it was published."""
+    presets: ClassVar = {"paper": PAPER}
+    fitting_options = ("seed", "shapes", "measure", "patterns")
 
     window: int = 30
     shapes: int = 50
@@ -57,14 +57,9 @@ class Fragments(Method):
     standard_pen: bool = True
 
     def __post_init__(self) -> None:
-        check_count("seed", self.seed, least=0, most=2**32 - 1)
+        super().__post_init__()
         check_count("window", self.window, least=8, most=LARGEST_WINDOW)
         check_count("shapes", self.shapes, most=1000)
-        if self.measure not in ("correlation", "euclidean"):
-            raise ValueError(f"measure must be correlation or euclidean, not {self.measure!r}")
-        for name in "patterns", "standard_pose", "standard_pen":
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise TypeError(f"{name} must be true or false, not {getattr(self, name)!r}")
 
     def describe(self, page: Page) -> Description:
         page.require_writing()
@@ -85,7 +80,7 @@ class Fragments(Method):
             own = self._find_shapes(_at_most(MOST_WINDOWS, windows))
             # Repeating shapes changes no best match, and gives every writer as many.
             shapes.append(np.resize(own, (self.shapes, own.shape[1])))
-        model = fit_hands(self, descriptions, writers) if self.patterns else {}
+        model = super().fit(descriptions, writers) if self.patterns else {}
         return model | {"shapes": np.stack(shapes)}
 
     def score(self, model: Model, descriptions: Sequence[Description]) -> NDArray[np.float32]:
@@ -101,7 +96,7 @@ class Fragments(Method):
         ]
         scores = np.hstack(sums) / sizes[:, None]
         if self.patterns:
-            by_patterns = Hands(model).score(summarise(self, descriptions))
+            by_patterns = super().score(model, descriptions)
             scores = _SHARE_OF_SHAPES * scores + (1 - _SHARE_OF_SHAPES) * by_patterns
         return np.asarray(scores, np.float32)
 
@@ -123,16 +118,16 @@ class Fragments(Method):
         return np.rint(255 * centres).astype(np.uint8)
 
     def _match(self, shapes: NDArray[np.uint8], writers: NDArray[np.uint8]) -> NDArray[np.floating]:
-        """For each shape (row) and writer (column), how like it the writer's likest shape is."""
+        """For each shape (row) and writer (column), how like it the writer's nearest shape is."""
         if self.measure == "euclidean":
             squares = np.column_stack([nearest_prototypes(shapes, own)[1] for own in writers])
-            likeness: NDArray[np.floating] = 1 - np.sqrt(squares) / (255 * self.window)
+            similarity: NDArray[np.floating] = 1 - np.sqrt(squares) / (255 * self.window)
         else:
             theirs = self._pixels(writers).reshape(-1, self.window**2)
             correlations = binary_correlation(self._pixels(shapes), theirs)
-            likeness = correlations.reshape(len(shapes), len(writers), -1).max(axis=2)
-        return likeness
+            similarity = correlations.reshape(len(shapes), len(writers), -1).max(axis=2)
+        return similarity
 
 
 def _at_most(count: int, rows: NDArray[Any]) -> NDArray[Any]:
-    return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]
+    return rows[at_intervals(len(rows), count)]

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from hwfast._core import words as _core
 from hwfast.blas import one_blas_thread
-from hwfast.kernels.learning import check_count, check_rate
 from hwfast.methods import word_classifiers as classifiers
 from hwfast.methods.base import Description, Model
-from hwfast.methods.words import WordMethod, check_positive, segments_in_scan
+from hwfast.methods.words import WordMethod, segments_in_scan
+from hwfast.options import check_count, check_positive, check_rate
 from hwfast.page import Page
 
 _PAPER_NAMES = (
@@ -49,6 +49,11 @@ class WordGeometry(WordMethod):
         "longest": 0.5,
         "vote": "sum",
     }
+    presets: ClassVar = {"paper": PAPER}
+    fitting_options = (
+        *("seed", "scaling", "longest", "classifier", "networks", "hidden_units", "epochs"),
+        *("cost", "gamma", "vote"),
+    )
     _PEN = "stroke_width"
 
     longest: float = 0.75

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from hwfast._core import words as _core
 from hwfast.blas import one_blas_thread
-from hwfast.kernels.learning import check_count, check_rate
 from hwfast.methods.base import Description, Model
 from hwfast.methods.word_space import squared_distances
-from hwfast.methods.words import WordMethod, check_positive, segments_in_scan
+from hwfast.methods.words import WordMethod, segments_in_scan
+from hwfast.options import check_count, check_positive, check_rate
 from hwfast.page import Page
 from hwfast.prototypes import train_prototypes
 
@@ -46,6 +46,8 @@ class WordLvq(WordMethod):
         "clusters": 50,
         "vote": "prototype",
     }
+    presets: ClassVar = {"paper": PAPER}
+    fitting_options = ("seed", "scaling", "clusters", "kept", "epochs", "learning_rate", "vote")
     _PEN = "pressure_thin"
 
     cell_columns: int = 4

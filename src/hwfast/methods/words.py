@@ -1,18 +1,16 @@
 """What the two methods that measure words have in common."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.blas import one_blas_thread
 from hwfast.errors import BlankPageError
-from hwfast.kernels.learning import check_count
+from hwfast.matching.embeddings import places_by_writer
 from hwfast.methods.base import Description, Method, Model
 from hwfast.methods.word_space import fit_scaling
 from hwfast.page import Page
@@ -56,19 +54,14 @@ class WordMethod(Method):
     standard_pose: bool = True
     scaling: Literal["discriminant", "standard", "none"] = "discriminant"
 
-    def __post_init__(self) -> None:
-        check_count("seed", self.seed, least=0, most=2**32 - 1)
-        for name, kind in get_type_hints(type(self)).items():
-            value = getattr(self, name)
-            if get_origin(kind) is Literal and value not in get_args(kind):
-                raise ValueError(f"{name} must be {' or '.join(get_args(kind))}, not {value!r}")
-            if kind is bool and not isinstance(value, bool | np.bool_):
-                raise TypeError(f"{name} must be true or false, not {value!r}")
-
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The names of the columns of `measure_words`."""
         return self._own_names() + (STROKE_NAMES if self.features == "extended" else ())
+
+    def word_boxes(self, page: Page) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Give the box of each row of `measure_words`, and the number of its line from 0."""
+        return page.words, page.word_lines
 
     def measure_words(self, page: Page) -> NDArray[np.float32]:
         """Give one row of features for each row of `page.words`."""
@@ -109,8 +102,7 @@ class WordMethod(Method):
         words = np.concatenate(pages)
         labels = np.repeat(writers, [len(page) for page in pages])
         order = np.lexsort((np.random.default_rng(self.seed).random(len(labels)), labels))
-        places = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
-        chosen = order[places < MOST_WORDS]
+        chosen = order[places_by_writer(labels[order]) < MOST_WORDS]
         words, labels = words[chosen], labels[chosen]
         names = self.feature_names
         pen = names.index(self._PEN) if self._PEN in names else None
@@ -125,11 +117,3 @@ class WordMethod(Method):
 def segments_in_scan(flat: NDArray[np.float32], page: Page) -> NDArray[np.float32]:
     """Shape the ends of segments as (segment, end, row or column), in the whole scan's pixels."""
     return flat.reshape(-1, 2, 2) + np.array(page.origin, np.float32)
-
-
-def check_positive(name: str, value: object) -> None:
-    """Raise an error that names the option unless it is a finite number above zero."""
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 < float(value) < math.inf:
-        raise ValueError(f"{name} must be above 0, not {value}")

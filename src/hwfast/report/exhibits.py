@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from hwfast.batch import file_digest
+from hwfast.batch.sources import stamp_and_digest
 from hwfast.errors import PageError
 from hwfast.page import Page
 from hwfast.report.word_pairs import shape_words
-from hwfast.results import EnrolledPage
-from hwfast.scans import Crop, ReadOptions, read_scan
+from hwfast.scans import Crop, ReadOptions, ScanFile
 
 _PAGE_SIDE = 900  # pixels
 _USUAL_WORD_HEIGHT = 72  # pixels
 _MOST_WORDS = 150
+_CHANGED = "the file has changed since it was read"
 
 
 class Scored(Protocol):
@@ -31,6 +31,8 @@ class Scored(Protocol):
     def page(self) -> int: ...
     @property
     def digest(self) -> str: ...
+    @property
+    def crop(self) -> Crop | None: ...
 
 
 @dataclass(frozen=True)
@@ -51,18 +53,17 @@ class Exhibits:
 
     def __init__(self, read: ReadOptions) -> None:
         self._read = read
-        self._digest_now = cache(file_digest)
+        self._hashed = cache(stamp_and_digest)
         self._exhibit = cache(self._reread)
 
     def of(self, page: Scored) -> Exhibit:
-        crop = page.crop if isinstance(page, EnrolledPage) else self._read.crop
-        return self._exhibit(page.file, page.page, self.digest(page), crop)
+        return self._exhibit(page.file, page.page, self.digest(page), page.crop)
 
     def digest(self, page: Scored) -> str:
         if page.digest or page.file is None:
             return page.digest
         try:
-            return self._digest_now(page.file)
+            return self._hashed(page.file)[1]
         except OSError:
             return ""
 
@@ -71,11 +72,14 @@ class Exhibits:
             return Exhibit(file, page, digest, missing=why)
 
         if file is None:
-            return missing("it was given as pixels, not as a file")
+            return missing("it was given from memory, not as a file")
         try:
-            if self._digest_now(file) != digest:
-                return missing("the file has changed since it was read")
-            scan = read_scan(file, page, ReadOptions(crop, None, self._read.max_pixels))
+            if (hashed := self._hashed(file))[1] != digest:
+                return missing(_CHANGED)
+            with ScanFile(file, ReadOptions(crop, None, self._read.max_pixels), hashed) as scans:
+                if scans.digest != digest:
+                    return missing(_CHANGED)
+                scan = scans.read(page)
         except (FileNotFoundError, NotADirectoryError):
             return missing("the file has been moved or deleted")
         except OSError as error:

@@ -45,7 +45,10 @@ def of_identifications(results: Sequence[Identification], gallery: Gallery) -> C
             notes += _document_notes(result)
             if result.odd_pages:
                 outcome, tone = f"{outcome}, hand changes", "against"
-                odd = [PageResult(0, result.file, n, result.digest) for n in result.odd_pages]
+                odd = [
+                    PageResult(0, result.file, n, result.digest, result.crop)
+                    for n in result.odd_pages
+                ]
                 hands = [*hands[:1], Hand("Where the hand seems to change", odd)]
         return Finding(
             page=result,

@@ -46,13 +46,13 @@ def best_pairs(
     # What all words share says nothing about any pair.
     usual = np.concatenate([first, second])[:, :-1].mean(axis=0)
     a, b = (shapes[:, :-1] - usual for shapes in (first, second))
-    likeness = a @ b.T / (np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)) + 1e-6)
-    likeness -= _LENGTH_PENALTY * np.abs(first[:, -1:] - second[:, -1])
+    similarity = a @ b.T / (np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)) + 1e-6)
+    similarity -= _LENGTH_PENALTY * np.abs(first[:, -1:] - second[:, -1])
     pairs = []
     for _ in range(min(count, len(first), len(second))):
-        row, column = divmod(int(likeness.argmax()), len(second))
+        row, column = divmod(int(similarity.argmax()), len(second))
         pairs.append((row, column))
-        likeness[row] = likeness[:, column] = -np.inf
+        similarity[row] = similarity[:, column] = -np.inf
     return pairs
 
 

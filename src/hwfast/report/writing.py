@@ -11,17 +11,17 @@ from typing import Any
 import jinja2
 
 from hwfast import __version__
-from hwfast.batch import Failed, whole_file
 from hwfast.errors import BlankPageError
 from hwfast.evaluation.results import Evaluation
 from hwfast.gallery import Gallery
 from hwfast.methods.base import Method
+from hwfast.output import whole_file
 from hwfast.report import findings
 from hwfast.report.contents import Contents
 from hwfast.report.evaluations import of_evaluations
 from hwfast.report.exhibits import Exhibits, data_url
 from hwfast.report.sheets import choose_sheets, make_sheet
-from hwfast.results import ClaimCheck, GroupedPage, Identification, Verification
+from hwfast.results import ClaimCheck, Failed, GroupedPage, Identification, Verification
 from hwfast.scans import ReadOptions
 from hwfast.text import counted, printable
 

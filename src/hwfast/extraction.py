@@ -1,18 +1,18 @@
 """Turns each page into a table: of its descriptor, its words or its lines."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.batch import Described, Failed, Sources, describe_pages
+from hwfast.batch import BatchOptions, Sources, describe_pages
 from hwfast.lazy import lazy_property
-from hwfast.methods import DEFAULT_METHOD, make_method
-from hwfast.methods.base import Method
+from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
 from hwfast.page import Page
+from hwfast.results import Described, Failed
 
 if TYPE_CHECKING:
     from hwfast.methods.words import WordMethod
@@ -92,8 +92,8 @@ class _Words(Extractor):
         return self.method.feature_names
 
     def _blocks(self, page: Page) -> tuple[NDArray[Any], NDArray[Any]]:
-        numbers = np.arange(len(page.words)) + 1
-        places = np.column_stack([numbers, page.word_lines + 1, page.words])
+        boxes, lines = self.method.word_boxes(page)
+        places = np.column_stack([np.arange(len(boxes)) + 1, lines + 1, boxes])
         return places, self.method.measure_words(page)
 
 
@@ -106,22 +106,25 @@ class _Lines(Extractor):
 
 
 def make_extractor(
-    what: str, method: str | None = None, options: Mapping[str, Any] | None = None
+    what: str,
+    method: MethodChoice | None = None,
+    options: Options = None,
+    preset: str | None = None,
 ) -> Extractor:
     """Raises ValueError if the method or its options do not suit what is asked for."""
     if what == "pages":
-        chosen = make_method(method or DEFAULT_METHOD, **options or {})
+        chosen = make_method(method or DEFAULT_METHOD, options, preset=preset)
         return _Pages(chosen, chosen.version)
     if what == "words":
         from hwfast.methods.words import WordMethod
 
-        chosen = make_method(method or "word-lvq", **options or {})
+        chosen = make_method(method or "word-lvq", options, preset=preset)
         if not isinstance(chosen, WordMethod):
             raise ValueError(f"{chosen.name} measures no words; word-lvq and word-geometry do")
         return _Words(chosen, chosen.version)
     if what != "lines":
         raise ValueError(f"cannot extract {what!r}; choose from {', '.join(KINDS)}")
-    if method or options:
+    if method or options or preset:
         raise ValueError("lines are the same for every method; give no method or option")
     return _Lines()
 
@@ -130,9 +133,10 @@ def extract(
     sources: Sources,
     what: str = "pages",
     *,
-    method: str | None = None,
-    options: Mapping[str, Any] | None = None,
-    **batch: Any,
+    method: MethodChoice | None = None,
+    options: Options = None,
+    preset: str | None = None,
+    **batch: Unpack[BatchOptions],
 ) -> Iterator[Extracted | Failed]:
     """Yield a table for each page, lazily and in order; `Failed` for a blank or unreadable one.
 
@@ -141,15 +145,14 @@ def extract(
         what: "pages" gives one row with the field `descriptor`. "words" gives `word`, `line`,
             `top`, `left`, `bottom`, `right` and the named features. "lines" gives `line` and a box.
         method: By default "contour" for pages and "word-lvq" for words.
-        options: The method's options.
+        options, preset: The method's options, and a named set of them.
         batch: `jobs`, `read` and `scheduler`, as `hwfast.batch.describe_pages` takes them.
     """
-    extractor = make_extractor(what, method, options)
+    extractor = make_extractor(what, method, options, preset)
     outcomes = describe_pages(sources, extractor, **batch)
     return (
         Extracted(one.source, one.file, one.page, extractor.named(one.description))
         if isinstance(one, Described)
         else one
         for one in outcomes
-        if isinstance(one, Described | Failed)
     )

@@ -1,0 +1,31 @@
+from . import batch as batch
+from . import capi as capi
+from . import errors as errors
+from . import evaluation as evaluation
+from . import extraction as extraction
+from . import gallery as gallery
+from . import kernels as kernels
+from . import methods as methods
+from . import picture as picture
+from . import report as report
+from . import results as results
+from . import scans as scans
+from . import synthetic as synthetic
+from .capi import get_include as get_include
+from .errors import HwfastError as HwfastError
+from .estimators import PageDescriptors as PageDescriptors
+from .estimators import WriterIdentifier as WriterIdentifier
+from .evaluation import evaluate as evaluate
+from .extraction import extract as extract
+from .gallery import Gallery as Gallery
+from .gallery import cluster as cluster
+from .kernels import Bitmap as Bitmap
+from .lvq import LVQ as LVQ
+from .page import Page as Page
+from .page import read_page as read_page
+from .page import read_pages as read_pages
+from .report import write_report as write_report
+from .results import Failed as Failed
+from .scans import ReadOptions as ReadOptions
+
+__version__: str
