@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from hwfast.errors import UnreadableScanError
+from hwfast.lazy import at_fork
 from hwfast.scans.content import Content, blocks_of
 from hwfast.scans.grey import Grey, flatten
 from hwfast.scans.jpeg import decode_stored
@@ -25,10 +26,7 @@ _PAGES_PER_OPENING = 16
 
 # PDFium is not thread-safe, even across documents.
 _lock = RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-    )
+at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 class PdfPages:

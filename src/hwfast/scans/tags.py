@@ -1,6 +1,6 @@
 """TIFF directories: those of a TIFF file, and the EXIF block of a JPEG or PNG.
 
-tifffile reads these too, but loading it adds over a tenth to the time of a first answer.
+tifffile reads these too, but adds about a tenth to a first answer, and a third in a long book.
 """
 
 import struct
