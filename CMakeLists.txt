@@ -40,7 +40,8 @@ add_library(hwfast_core STATIC src/cpp/simd/level.cpp ${core_sources})
 function(add_vector_level level)
   add_library(hwfast_${level} OBJECT ${vector_sources})
   target_compile_definitions(hwfast_${level} PRIVATE HWFAST_LEVEL=${level})
-  target_compile_options(hwfast_${level} PRIVATE ${ARGN})
+  # Else the speed of short loops changes by half with the size of the code linked before them.
+  target_compile_options(hwfast_${level} PRIVATE -falign-functions=64 ${ARGN})
   target_sources(hwfast_core PRIVATE $<TARGET_OBJECTS:hwfast_${level}>)
 endfunction()
 
