@@ -1,5 +1,7 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from threading import Event
 
 import numpy as np
 import pytest
@@ -7,7 +9,10 @@ from PIL import Image
 
 import hwfast
 from hwfast.errors import BlankPageError
-from hwfast.scans import ReadOptions
+from hwfast.kernels import binarize
+from hwfast.methods.word_geometry import WordGeometry
+from hwfast.methods.word_lvq import WordLvq
+from hwfast.scans import Crop, ReadOptions
 from hwfast.synthetic import draw_page, write_page
 
 DRAWN = draw_page(1, 1, lines=3)
@@ -40,6 +45,50 @@ def test_lines_and_words_are_found_only_when_asked_for(monkeypatch):
     assert np.abs(page.lines - DRAWN.lines).max() <= 3
     assert page.words.shape == (len(page.word_lines), 4)
     assert len(calls) == 1
+
+
+def test_the_methods_share_one_segmentation_with_the_page(monkeypatch):
+    calls, find_layout = [], hwfast.page.find_layout
+    monkeypatch.setattr(hwfast.page, "find_layout", lambda x: calls.append(x) or find_layout(x))
+    page = hwfast.Page(DRAWN.grey)
+    assert len(WordLvq().describe(page)) == len(WordLvq().word_boxes(page)[0]) == len(page.words)
+    assert len(WordLvq().cell_borders(page)) == 9 * len(page.words)
+    assert len(WordGeometry().baselines(page)) == 2 * len(page.words)
+    assert len(calls) == 1
+
+
+def test_nobody_waits_for_a_thread_that_is_segmenting():
+    """So a child that is forked meanwhile cannot hang either."""
+    page, started, go_on = hwfast.Page(DRAWN.grey), Event(), Event()
+
+    def segmenter(handwriting):
+        if not started.is_set():
+            started.set()
+            assert go_on.wait(30)
+        return hwfast.page.find_layout(handwriting)
+
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(page.segmented, segmenter)
+        assert started.wait(30)
+        quick = page.segmented(segmenter)
+        go_on.set()
+        assert slow.result() is quick
+
+
+def test_the_uncleaned_page_keeps_its_rules():
+    grey = DRAWN.grey.copy()
+    grey[20:23] = grey.min()
+    page = hwfast.Page(grey, otsu=True)
+    assert not page.ink[21].any()
+    for same in page, pickle.loads(pickle.dumps(page)):
+        assert np.array_equal(same.uncleaned.ink, binarize(grey))
+    assert np.array_equal(
+        page.cropped(Crop.parse("0,0,200,300")).uncleaned.ink[:200, :300],
+        binarize(grey)[:200, :300],
+    )
+    assert hwfast.Page(grey).uncleaned.ink[21].all()
+    black_on_white = np.where(binarize(grey), 0, 255).astype(np.uint8)
+    assert np.array_equal(hwfast.Page(black_on_white).uncleaned.ink, binarize(grey))
 
 
 def test_a_cropped_page_keeps_the_scans_pixels(tmp_path):

@@ -71,9 +71,17 @@ class Extractor(ABC):
 
 
 @dataclass
-class _Pages(Extractor):
+class _ByMethod(Extractor, ABC):
     method: Method
     version: int
+
+    @property
+    def needs_otsu(self) -> bool:
+        return self.method.needs_otsu
+
+
+@dataclass
+class _Pages(_ByMethod):
     measures = "descriptor"
 
     def _blocks(self, page: Page) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -81,9 +89,8 @@ class _Pages(Extractor):
 
 
 @dataclass
-class _Words(Extractor):
+class _Words(_ByMethod):
     method: "WordMethod"
-    version: int
     places = ("word", "line", *_BOX)
     measures = "features"
 

@@ -1,14 +1,14 @@
 """A page's handwriting: its ink, lines and words."""
 
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.bitmap import Bitmap
-from hwfast._core.layout import count_lines_by_column, find_layout
+from hwfast._core.layout import Layout, Words, count_lines_by_column, find_layout
 from hwfast._core.page import Handwriting
 from hwfast.errors import BlankPageError, UnreadableScanError
 from hwfast.lazy import lazy_property
@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from PIL import Image
 
 
+Found = TypeVar("Found", bound=Words)
+
+
 class Page:
     """The handwriting of one scan, cleaned of paper, rules, borders, specks and machine print.
 
     Made from a Scan, a grey or colour array, or a Pillow image; it keeps no grey pixels. `ink`,
     `lines` and `words` are in the pixels of the whole upright scan, also under a crop, and are
-    computed when first asked for.
+    computed when first asked for. With `otsu` it keeps the scan at Otsu's threshold too, for
+    `uncleaned`.
 
     Attributes:
         file: The scan's path, or None.
@@ -33,13 +37,18 @@ class Page:
         handwriting: What the methods describe. Its pixels count from `origin`.
     """
 
-    def __init__(self, source: "Scan | NDArray[Any] | Image.Image") -> None:
+    def __init__(self, source: "Scan | NDArray[Any] | Image.Image", *, otsu: bool = False) -> None:
         scan = source if isinstance(source, Scan) else Scan(to_grey(source))
         self.file = scan.file
         self.number = scan.page
         self.origin = scan.origin
         self.shape: tuple[int, int] = scan.whole_shape or scan.grey.shape
         self.handwriting = Handwriting(scan.grey)
+        self._otsu: Bitmap | None = None
+        if otsu:
+            from hwfast.kernels import binarize  # which a cold start can do without
+
+            self._otsu = binarize(scan.grey, packed=True)
 
     @property
     def is_blank(self) -> bool:
@@ -59,12 +68,11 @@ class Page:
         (top, left), (bottom, right) = np.clip(box - self.origin, 0, self.handwriting.ink.shape)
         if top == bottom or left == right:
             raise UnreadableScanError("the crop holds none of the page", self.file, self.number)
-        state = self.__getstate__()
-        state["origin"] = self.origin[0] + int(top), self.origin[1] + int(left)
-        state["bitmaps"] = [Bitmap(np.asarray(b)[top:bottom, left:right]) for b in state["bitmaps"]]
-        part = object.__new__(type(self))
-        part.__setstate__(state)
-        return part
+        bitmaps = self.__getstate__()["bitmaps"]
+        return self._with(
+            origin=(self.origin[0] + int(top), self.origin[1] + int(left)),
+            bitmaps=[Bitmap(np.asarray(one)[top:bottom, left:right]) for one in bitmaps],
+        )
 
     @lazy_property
     def ink(self) -> NDArray[np.bool_]:
@@ -80,25 +88,59 @@ class Page:
     @lazy_property
     def lines(self) -> NDArray[np.int32]:
         """One (top, left, bottom, right) row for each line of writing, from the top."""
-        return self._layout[0] + np.array(2 * self.origin, np.int32)
+        return self.in_scan(self.layout.lines)
 
     @lazy_property
     def words(self) -> NDArray[np.int32]:
         """One (top, left, bottom, right) row for each word, line by line."""
-        return self._layout[1] + np.array(2 * self.origin, np.int32)
+        return self.in_scan(self.layout.boxes)
 
-    @property
+    @lazy_property
     def word_lines(self) -> NDArray[np.int32]:
         """For each word, its row in `lines`."""
-        return self._layout[2]
+        return self.layout.word_lines
 
     def count_lines_by_column(self) -> int:
         """Dey's count of the lines: the most that one column crosses. `len(lines)` is better."""
         return count_lines_by_column(self.handwriting.ink)
 
     @lazy_property
-    def _layout(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-        return find_layout(self.handwriting)
+    def uncleaned(self) -> "Page":
+        """The page with its rules, specks and print still in, as the papers' methods take it.
+
+        Its ink is Otsu's if this page was made with `otsu`. If not, the grey pixels are gone, and
+        it is all that passed the cleaning's own threshold: the same, for black on white.
+        """
+        ink = self.handwriting.thresholded() if self._otsu is None else self._otsu
+        return self._with(bitmaps=(ink, Bitmap(np.zeros((0, 0), bool))))
+
+    @property
+    def layout(self) -> Layout:
+        """The lines and words as the methods take them. Their pixels count from `origin`."""
+        return self.segmented(find_layout)
+
+    def segmented(self, segmenter: Callable[..., Found], *options: Hashable) -> Found:
+        """Give `segmenter(handwriting, *options)`, which is worked out once and kept.
+
+        No lock is held, so a forked child cannot hang. Threads that race get the same object.
+        """
+        key = segmenter, options
+        if key not in self._segmentations:
+            self._segmentations.setdefault(key, segmenter(self.handwriting, *options))
+        return cast(Found, self._segmentations[key])
+
+    def in_scan(self, boxes: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Move boxes that count from `origin` to the pixels of the whole scan."""
+        return boxes + np.array(2 * self.origin, np.int32)
+
+    @lazy_property
+    def _segmentations(self) -> dict[Hashable, Words]:
+        return {}
+
+    def _with(self, **changes: Any) -> "Page":
+        page = object.__new__(type(self))
+        page.__setstate__(self.__getstate__() | changes)
+        return page
 
     def __repr__(self) -> str:
         place = "" if self.file is None else f" {self.number} of {self.file!r}"
@@ -107,15 +149,18 @@ class Page:
     def _repr_png_(self) -> bytes:
         from hwfast.picture import draw_findings, to_png
 
-        lines, words, _ = self._layout
+        lines, words = self.layout.lines, self.layout.boxes
         return to_png(draw_findings(self.handwriting, lines=lines, words=words), longest_side=1200)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}
-        return state | {"bitmaps": (self.handwriting.ink, self.handwriting.removed)}
+        otsu = () if self._otsu is None else (self._otsu,)
+        return state | {"bitmaps": (self.handwriting.ink, self.handwriting.removed, *otsu)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.handwriting = Handwriting.from_ink(*state.pop("bitmaps"))
+        ink, removed, *otsu = state.pop("bitmaps")
+        self.handwriting = Handwriting.from_ink(ink, removed)
+        self._otsu = otsu[0] if otsu else None
         vars(self).update(state)
 
 

@@ -75,10 +75,10 @@ def astray(ink, truth, slack=1):
     return np.count_nonzero(ink & ~near) / np.count_nonzero(ink)
 
 
-def count_marks(ink):
+def count_components(ink):
     return ndimage.label(ink, np.ones((3, 3)))[1]
 
 
 def assert_same_writing(ink, truth, share=0.005):
-    assert astray(ink, truth) <= share, "marks were kept that are no writing"
+    assert astray(ink, truth) <= share, "ink was kept that is no writing"
     assert astray(truth, ink) <= share, "writing was lost"

@@ -6,7 +6,7 @@ from tests.handwriting.sheets import (
     assert_same_writing,
     astray,
     cleaned,
-    count_marks,
+    count_components,
     drawn,
     overlap,
     rules,
@@ -26,7 +26,7 @@ def test_rules_go_and_strokes_stay_whole(writer, ruling):
     ink = writing(writer)
     found = cleaned(scan(ink | rules(ink.shape, **ruling)))
     assert_same_writing(found, ink, 0.015)
-    assert count_marks(found) == pytest.approx(count_marks(ink), rel=0.15)
+    assert count_components(found) == pytest.approx(count_components(ink), rel=0.15)
 
 
 @pytest.mark.parametrize("lean", [0, 25, -50])
@@ -37,8 +37,8 @@ def test_a_crossing_stroke_keeps_its_outline(lean):
 
     strokes = drawn((200, 1300), draw)
     found = cleaned(scan(strokes | rules(strokes.shape, pitch=200, fall=0)))
-    assert count_marks(found) == count_marks(strokes)
-    assert np.count_nonzero(found ^ strokes) <= 3 * count_marks(strokes)
+    assert count_components(found) == count_components(strokes)
+    assert np.count_nonzero(found ^ strokes) <= 3 * count_components(strokes)
 
 
 def test_what_is_erased_is_reported():

@@ -9,7 +9,7 @@ from tests.handwriting.sheets import (
     assert_same_writing,
     astray,
     cleaned,
-    count_marks,
+    count_components,
     overlap,
     printed,
     rules,
@@ -57,7 +57,7 @@ def test_strokes_are_whole_and_as_wide_whatever_the_pen():
     for pen in (120, 180, 210):
         faint = cleaned(scan(writing(), pen, 245, blur=1, noise=1.5))
         assert faint.sum() == pytest.approx(black.sum(), rel=0.05)
-        assert count_marks(faint) == pytest.approx(count_marks(black), rel=0.05)
+        assert count_components(faint) == pytest.approx(count_components(black), rel=0.05)
 
 
 def test_a_pen_that_fades_along_the_line_stays_whole():

@@ -7,7 +7,7 @@ from scipy import ndimage
 import hwfast
 from benchmarks import layout as measured
 from hwfast import kernels
-from hwfast._core.words import draw_words
+from hwfast._core.words import PageWords
 from hwfast.synthetic import draw_page
 from tests.handwriting.sheets import turned, writing
 from tests.methods.shapes import page_of
@@ -21,7 +21,7 @@ def test_lines_and_words_are_those_written(writer, dpi):
     assert measured.word_f1([page.words], [truth.words]) > 0.95
 
 
-def assert_like_the_level_page(page):
+def assert_like_the_straight_page(page):
     """Resampling may tip one doubtful gap."""
     counts, expected = np.bincount(page.word_lines), np.bincount(page_of(writing()).word_lines)
     assert len(counts) == len(expected)
@@ -30,14 +30,14 @@ def assert_like_the_level_page(page):
 
 @pytest.mark.parametrize("degrees", [-15, 4, 12])
 def test_a_tilted_page_has_the_same_lines(degrees):
-    assert_like_the_level_page(hwfast.Page(turned(writing(), degrees)))
+    assert_like_the_straight_page(hwfast.Page(turned(writing(), degrees)))
 
 
 def test_lines_may_bend_by_more_than_their_distance():
     ink = np.pad(writing(), ((0, 200), (0, 0)))
     for x in range(ink.shape[1]):
         ink[:, x] = np.roll(ink[:, x], int(160 * (2 * x / ink.shape[1] - 1) ** 2))
-    assert_like_the_level_page(page_of(ink))
+    assert_like_the_straight_page(page_of(ink))
 
 
 def test_words_joined_across_lines_are_cut_apart():
@@ -60,7 +60,7 @@ def test_a_short_last_line_counts_and_stray_marks_do_not():
 
 def test_words_share_out_the_ink():
     page = page_of(writing())
-    pictures = [np.asarray(word) for word in draw_words(page.handwriting, False, False)]
+    pictures = map(np.asarray, PageWords(page.handwriting, page.layout, False).draw_words(False))
     counts = np.zeros(page.shape, int)
     for (top, left, bottom, right), picture in zip(page.words, pictures, strict=True):
         counts[top:bottom, left:right] += picture

@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 import hwfast
-from hwfast._core.words import draw_words
+from hwfast._core.words import PageWords
 from hwfast.errors import BlankPageError
 from hwfast.methods import word_classifiers
 from hwfast.methods.word_geometry import WordGeometry
@@ -49,8 +49,9 @@ def scores(method, model, pages):
 
 
 def assert_twins_agree(page, step=1):
+    words = PageWords(page.handwriting, page.layout, True)
     for method, twin in (WordLvq(), twins.cell_features), (WordGeometry(), twins.geometry_features):
-        pictures = draw_words(page.handwriting, True, isinstance(method, WordGeometry))
+        pictures = words.draw_words(isinstance(method, WordGeometry))
         table = method.measure_words(page)
         assert len(table) == len(page.words)
         for row, picture in zip(table[::step], pictures[::step], strict=True):

@@ -1,4 +1,4 @@
-"""The contour descriptor in plain NumPy, for borders at a given pose."""
+"""The contour descriptor in plain NumPy, for contours at a given skew and scale."""
 
 from itertools import product
 
@@ -8,14 +8,14 @@ SHAPES = (2, 5, 0.12), (5, 6, 0.25)  # reach, turn bins, gentle turn
 DIRECTIONS = 12
 
 
-def outline(border, slope, scale):
-    """Evenly spaced, smoothed points, as column + i row on the level page at scale 1."""
-    pixels = border.points[:, 1] + 1j * border.points[:, 0]
-    pixels = np.append(pixels[: len(border.codes)], pixels[0])
-    along = np.append(0, np.cumsum(np.where(border.codes % 2, 1372, 971) / 1024))
+def resampled(contour, skew, scale):
+    """Evenly spaced, smoothed points, as column + i row on the deskewed page at scale 1."""
+    pixels = contour.points[:, 1] + 1j * contour.points[:, 0]
+    pixels = np.append(pixels[: len(contour.codes)], pixels[0])
+    along = np.append(0, np.cumsum(np.where(contour.codes % 2, 1372, 971) / 1024))
     count = int(along[-1] / (2.5 * scale) + 0.5)
     points = np.interp(np.linspace(0, along[-1], count, endpoint=False), along, pixels)
-    points *= np.exp(-1j * np.arctan(slope)) / scale
+    points *= np.exp(-1j * np.arctan(skew)) / scale
     return (np.roll(points, 1) + 2 * points + np.roll(points, -1)) / 4
 
 
@@ -38,13 +38,11 @@ def count_shapes(points, reach, bins, gentle):
     return counts[:-1, :-1, :-1, :-1].ravel()
 
 
-def summary(borders, slope, scale):
-    outlines = [outline(border, slope, scale) for border in borders if len(border.codes)]
+def summary(contours, skew, scale):
+    curves = [resampled(contour, skew, scale) for contour in contours if len(contour.codes)]
     blocks = [
         sum(
-            count_shapes(points, *shape)
-            for points in outlines
-            if len(points) >= max(5, 2 * shape[0])
+            count_shapes(points, *shape) for points in curves if len(points) >= max(5, 2 * shape[0])
         )
         for shape in SHAPES
     ]

@@ -36,8 +36,8 @@ def stroke_measures(ink):
     measures = []
     for chord in 8, 16:
         counts, total = Counter(), 0
-        for border in kernels.contours(ink):
-            points, length = border.points.tolist(), len(border.codes)
+        for contour in kernels.contours(ink):
+            points, length = contour.points.tolist(), len(contour.codes)
             if length < 2 * chord:
                 continue
             smooth = [
@@ -117,11 +117,11 @@ def body_rows(ink):
     return max(stretches, key=lambda rows: excess[rows[1]] - excess[rows[0]])
 
 
-def extrema(outline):
+def extrema(outer):
     """The middles of the level stretches that are higher, or lower, than those on both sides."""
     peaks, troughs = [], []
-    for border in outline:
-        points = border.points.tolist()
+    for contour in outer:
+        points = contour.points.tolist()
         first = next((i for i in range(len(points)) if points[i][0] != points[i - 1][0]), None)
         if first is None:
             continue
@@ -160,24 +160,24 @@ def geometry_features(word):
     ink = with_fine_strokes(votes >= 5, word)
     closed = closing(ink, SQUARE)
     solid = ndimage.binary_fill_holes(closed)
-    outline = kernels.contours(solid)
+    outer = kernels.contours(solid)
     top, left, bottom, right = box_of(ink)
     body_top, body_bottom = body_rows(ink)
     (upper, peaks, above), (lower, troughs, below) = (
         baseline(points, edge, body_bottom - body_top, (left + right) / 2)
-        for points, edge in zip(extrema(outline), (body_top, body_bottom), strict=True)
+        for points, edge in zip(extrema(outer), (body_top, body_bottom), strict=True)
     )
     strokes = strokes_by_row(ink)
     gaps = [b - a - 1 for a, b in pairwise(np.flatnonzero(ink[np.argmax(strokes)])) if b > a + 1]
     length, area, letter = right - left, ink.sum(), ratio(sum(gaps), len(gaps))
     body, ascender, descender = max(lower - upper, 0), max(upper - top, 0), max(bottom - lower, 0)
-    border = sum(len(border.codes) for border in kernels.contours(ink))
+    contour = sum(len(contour.codes) for contour in kernels.contours(ink))
     loops = ndimage.label(solid & ~closed)[1]
     return [
         *(length, area, letter, body, ascender, descender),
         *(ratio(ascender, body), ratio(descender, body), ratio(descender, ascender)),
-        *(ratio(body, letter), ratio(2 * area, border), area / sum(strokes), border / length),
-        *(length / max(strokes), length / len(outline), 100 * loops / length),
+        *(ratio(body, letter), ratio(2 * area, contour), area / sum(strokes), contour / length),
+        *(length / max(strokes), length / len(outer), 100 * loops / length),
         *(ratio((solid & ~closed).sum(), loops), 100 * peaks / length, 100 * troughs / length),
         *(above, below, *stroke_measures(ink)),
     ]

@@ -8,8 +8,8 @@ namespace {
 void define(py::module_& module) {
   module.attr("VALUES") = contour_values;
   module.attr("UNIT") = contour_unit;
-  module.attr("CONTRAST_UNIT") = contour_difference_unit;
-  module.def("describe_borders", [](const Handwriting& page) {
+  module.attr("DIFFERENCE_UNIT") = contour_difference_unit;
+  module.def("describe_contours", [](const Handwriting& page) {
     auto description = without_gil([&] { return describe_contours(page.contours, page.geometry); });
     return array_of<std::uint8_t>(std::move(description), {contour_description_size()});
   });

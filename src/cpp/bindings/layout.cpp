@@ -1,26 +1,43 @@
 #include "handwriting/layout/layout.hpp"
 
 #include "bindings/arrays.hpp"
+#include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/handwriting.hpp"
 #include "handwriting/layout/dey.hpp"
+#include "handwriting/layout/romero.hpp"
 
 namespace hwfast::bindings {
 namespace {
 
-py::tuple layout_arrays(const Handwriting& page) {
-  Layout layout = without_gil([&] { return find_layout(page.ink, page.geometry.skew); });
-  const py::ssize_t lines = std::ssize(layout.lines), words = std::ssize(layout.words);
-
-  constexpr py::ssize_t sides = 4;
-  return py::make_tuple(array_of<std::int32_t>(std::move(layout.lines), {lines, sides}),
-                        array_of<std::int32_t>(layout.boxes(), {words, sides}),
-                        array_of<std::int32_t>(std::move(layout.word_lines), {words}));
+Array<std::int32_t> rows_of(std::vector<Box> boxes) {
+  const py::ssize_t count = std::ssize(boxes), sides = 4;
+  return array_of<std::int32_t>(std::move(boxes), {count, sides});
 }
 
 void define(py::module_& module) {
-  module.def("find_layout", layout_arrays);
-  module.def("count_lines_by_column", count_lines_by_column,
-             py::call_guard<py::gil_scoped_release>());
+  py::class_<Words>(module, "Words").def_property_readonly("boxes", [](const Words& found) {
+    return rows_of(found.boxes());
+  });
+  py::class_<Layout, Words>(module, "Layout")
+      .def_property_readonly("lines", [](const Layout& found) { return rows_of(found.lines); })
+      .def_property_readonly("word_lines", [](const Layout& found) {
+        return array_of<std::int32_t>(found.word_lines, {std::ssize(found.word_lines)});
+      });
+
+  const py::call_guard<py::gil_scoped_release> no_gil;
+  module.def(
+      "find_layout",
+      [](const Handwriting& page) { return find_layout(page.ink, page.geometry.skew); }, no_gil);
+  module.def(
+      "find_words_by_closing",
+      [](const Handwriting& page, bool keep_fine_strokes) {
+        return find_words_by_closing(smooth_by_opening(page.ink, keep_fine_strokes));
+      },
+      no_gil);
+  module.def(
+      "find_words_by_boxes", [](const Handwriting& page) { return find_words_by_boxes(page.ink); },
+      no_gil);
+  module.def("count_lines_by_column", count_lines_by_column, no_gil);
 }
 
 const Topic topic{"layout", define};

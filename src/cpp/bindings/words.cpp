@@ -4,80 +4,79 @@
 #include "handwriting/features/word_cells.hpp"
 #include "handwriting/features/word_geometry.hpp"
 #include "handwriting/handwriting.hpp"
-#include "handwriting/layout/layout.hpp"
 
 namespace hwfast::bindings {
 namespace {
 
-// Gathers what `append(word, geometry, letter_height, items)` gives for each word of the page. The
-// geometry is the page's if `standard`; else words keep the scan's tilt and size.
-template <class Item, class Append>
-std::vector<Item> from_each_word(const Handwriting& page, bool standard, Append append) {
-  return without_gil([&] {
-    const Layout layout = find_layout(page.ink, page.geometry.skew);
-    const SkewAndScale geometry = standard ? page.geometry : SkewAndScale{};
-    std::vector<Item> items;
-    for (const WrittenWord& word : layout.words)
-      append(word, geometry, layout.letter_height, items);
-    return items;
-  });
-}
+// The words of one page, and how they are drawn: at its skew and scale, or as they were scanned.
+struct PageWords {
+  PageWords(const Handwriting& page, const Words& found, bool standard)
+      : ink(page.ink), words(found), geometry(standard ? page.geometry : SkewAndScale{}) {
+    for (const WrittenWord& word : words.words) {
+      if (word.box.bottom > ink.height() || word.box.right > ink.width()) {
+        throw py::value_error("the words are those of another page");
+      }
+    }
+  }
 
-template <class Item, class Append>
-Array<float> numbers(const Handwriting& page, bool standard, Append append) {
-  std::vector<Item> items = from_each_word<Item>(page, standard, append);
+  const Bitmap& ink;
+  const Words& words;
+  SkewAndScale geometry;
+};
+
+// Gives the floats of the items that `work()` lists.
+template <class Work>
+Array<float> numbers(Work work) {
+  auto items = without_gil(work);
   const py::ssize_t size = std::span(items).size_bytes() / sizeof(float);
   return array_of<float>(std::move(items), {size});
 }
 
-template <class Item, auto Append>
-Array<float> from_cells(const Handwriting& page, bool standard, const CellOptions& options) {
-  return numbers<Item>(page, standard,
-                       [&](const auto& word, const SkewAndScale& geometry, float, auto& items) {
-                         Append(word, geometry, options, items);
-                       });
-}
-
-Array<float> sizes(const Handwriting& page, bool standard, bool extended) {
-  return numbers<float>(
-      page, standard,
-      [&](const auto& word, const SkewAndScale& geometry, float letter, auto& table) {
-        measure_geometry(deskew_word(word, geometry, letter), extended, table);
-      });
-}
-
-Array<float> baselines(const Handwriting& page, bool standard) {
-  return numbers<Segment>(
-      page, standard,
-      [](const auto& word, const SkewAndScale& geometry, float letter, auto& segments) {
-        draw_baselines(deskew_word(word, geometry, letter), segments);
-      });
-}
-
 // What the features are measured on, so that tests can measure it again.
-std::vector<Bitmap> pictures(const Handwriting& page, bool standard, bool deskew) {
-  return from_each_word<Bitmap>(
-      page, standard,
-      [&](const auto& word, const SkewAndScale& geometry, float letter, auto& drawn) {
-        const auto [runs, own_geometry] =
-            deskew ? deskew_word(word, geometry, letter) : DeskewedWord{word.runs, geometry};
-        drawn.push_back(draw_word(runs, own_geometry));
-      });
+std::vector<Bitmap> pictures(const PageWords& page, bool deskew_each) {
+  std::vector<Bitmap> drawn;
+  for (const WrittenWord& word : page.words.words) {
+    const auto [runs, geometry] = deskew_each
+                                      ? deskew_word(word, page.geometry, page.words.letter_height)
+                                      : DeskewedWord{word.runs, page.geometry};
+    drawn.push_back(draw_word(runs, geometry));
+  }
+  return drawn;
 }
 
 void define(py::module_& module) {
   py::class_<CellOptions>(module, "CellOptions")
-      .def(py::init([](int columns, int rows, float threshold, bool keep_fine, bool extended) {
-        if (std::min(columns, rows) < 1 || std::max(columns, rows) > 32) {
-          throw py::value_error("a word has 1 to 32 cells each way");
-        }
-        return CellOptions{columns, rows, threshold, keep_fine, extended};
-      }));
-  module.def("measure_cells", from_cells<float, measure_cells>);
-  module.def("draw_cells", from_cells<Segment, draw_cells>);
-  module.def("measure_geometry", sizes);
-  module.def("draw_baselines", baselines);
-  module.def("draw_words", pictures);
+      .def(py::init([](int columns, int rows, float threshold, bool keep_fine, bool extended,
+                       bool mended, bool own_ink) {
+             if (std::min(columns, rows) < 1 || std::max(columns, rows) > 32) {
+               throw py::value_error("a word has 1 to 32 cells each way");
+             }
+             return CellOptions{columns, rows, threshold, keep_fine, extended, mended, own_ink};
+           }),
+           py::kw_only(), py::arg("columns"), py::arg("rows"), py::arg("corner_threshold"),
+           py::arg("keep_fine_strokes"), py::arg("extended"), py::arg("mended_thinning"),
+           py::arg("own_ink"));
+  py::class_<PageWords>(module, "PageWords")
+      .def(py::init<const Handwriting&, const Words&, bool>(), py::keep_alive<1, 2>(),
+           py::keep_alive<1, 3>())
+      .def("measure_cells",
+           [](const PageWords& page, const CellOptions& options) {
+             return numbers(
+                 [&] { return measure_cells(page.ink, page.words, page.geometry, options); });
+           })
+      .def("draw_cells",
+           [](const PageWords& page, const CellOptions& options) {
+             return numbers([&] { return draw_cells(page.words, page.geometry, options); });
+           })
+      .def("measure_geometry",
+           [](const PageWords& page, bool extended) {
+             return numbers([&] { return measure_geometry(page.words, page.geometry, extended); });
+           })
+      .def("draw_baselines",
+           [](const PageWords& page) {
+             return numbers([&] { return draw_baselines(page.words, page.geometry); });
+           })
+      .def("draw_words", pictures);
 }
 
 const Topic topic{"words", define};

@@ -5,6 +5,6 @@ from hwfast._core.page import Handwriting
 
 VALUES: int
 UNIT: float
-CONTRAST_UNIT: float
+DIFFERENCE_UNIT: float
 
-def describe_borders(page: Handwriting, /) -> NDArray[np.uint8]: ...
+def describe_contours(page: Handwriting, /) -> NDArray[np.uint8]: ...

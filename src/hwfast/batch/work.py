@@ -54,6 +54,7 @@ class Work:
     def __init__(self, method: Describer, read: ReadOptions) -> None:
         self._method = method
         self._read = read
+        self._otsu = getattr(method, "needs_otsu", False)
         self._batch = os.urandom(8)  # a later batch must not see a file as this one opened it
 
     def __call__(self, content: Content, task: Task) -> Reply:
@@ -63,14 +64,14 @@ class Work:
                 page = content if task.crop is None else content.cropped(task.crop)
             elif isinstance(content, Scan):
                 self._read.check_size(*content.grey.shape)
-                page = Page(cropped(content, task.crop))
+                page = Page(cropped(content, task.crop), otsu=self._otsu)
             else:
                 scans = self._open(content, task)
                 reply = Reply(None, scans.page_count, scans.stamp)
                 try:
                     if task.counts_only or task.page > scans.page_count:
                         return reply
-                    page = Page(scans.read(task.page, task.crop))
+                    page = Page(scans.read(task.page, task.crop), otsu=self._otsu)
                     reply = reply._replace(digest=scans.digest if task.hashed else "")
                 finally:
                     if task.page >= scans.page_count:

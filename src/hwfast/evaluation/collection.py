@@ -20,6 +20,10 @@ class EveryMethod:
 
     methods: tuple[Method, ...]
 
+    @property
+    def needs_otsu(self) -> bool:
+        return any(method.needs_otsu for method in self.methods)
+
     def describe(self, page: Page) -> NDArray[Any]:
         parts = tuple(method.describe(page) for method in self.methods)
         return np.array([parts], [("", part.dtype, part.shape) for part in parts])

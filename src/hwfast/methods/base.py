@@ -52,6 +52,11 @@ class Method(ABC):
             if kind is bool and not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} must be true or false, not {value!r}")
 
+    @property
+    def needs_otsu(self) -> bool:
+        """Whether it reads `Page.uncleaned`, so that pages should be made with `otsu=True`."""
+        return False
+
     @abstractmethod
     def describe(self, page: Page) -> Description:
         """Describe one page, with no state. Raises BlankPageError if it has too little writing."""

@@ -1,6 +1,6 @@
 """The default method: the shapes that chords make along the borders of the ink.
 
-src/cpp/handwriting/contour_descriptor.hpp gives the layout of a description.
+src/cpp/handwriting/features/contour_descriptor.hpp gives the layout of a description.
 """
 
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.contour import CONTRAST_UNIT, UNIT, VALUES, describe_borders
+from hwfast._core.contour import DIFFERENCE_UNIT, UNIT, VALUES, describe_contours
 from hwfast.methods.base import Description, Method
 from hwfast.page import Page
 
@@ -23,7 +23,7 @@ class Contour(Method):
 
     def describe(self, page: Page) -> Description:
         page.require_writing()
-        return describe_borders(page.handwriting)
+        return describe_contours(page.handwriting)
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
         return description[:VALUES] * np.float32(UNIT)
@@ -43,5 +43,5 @@ class Contour(Method):
     def contrasts(self, description: Description) -> NDArray[np.float32]:
         packed = description[VALUES:].reshape(3, VALUES // 2)
         steps = np.hstack([packed & 15, packed >> 4]).view(np.int8) - 8
-        contrasts: NDArray[np.float32] = steps * (np.abs(steps) + 4) * np.float32(CONTRAST_UNIT)
+        contrasts: NDArray[np.float32] = steps * (np.abs(steps) + 4) * np.float32(DIFFERENCE_UNIT)
         return contrasts

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from hwfast._core.fragments import LARGEST_WINDOW, count_patterns, cut_windows
 from hwfast.kernels import Bitmap, binary_correlation, dilate, kmeans, nearest_prototypes, thin
 from hwfast.matching.embeddings import at_intervals, unit
-from hwfast.methods.base import Description, Method, Model
+from hwfast.methods.base import Description, Model
+from hwfast.methods.published import PublishedMethod
 from hwfast.options import check_count
 from hwfast.page import Page
 
@@ -25,17 +26,16 @@ _SHARE_OF_SHAPES = 2 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fragments(Method):
+class Fragments(PublishedMethod):
     """Identifies writers by the shapes that recur in small windows on their writing.
 
     A description has a row for each window: its pixels in raster order, eight to a byte.
 
-    Options:
+    Options, beside those of PublishedMethod:
         window: The side of a window, in pixels.
         shapes: K, the k-means centres that stand for a writer, or for a page being scored.
         measure: How two shapes are matched: "correlation" or "euclidean".
         patterns: Whether the score also compares how often each small pattern of pixels occurs.
-        standard_pose: Whether the writing is turned level and brought to one size first.
         standard_pen: Whether its strokes are redrawn along their middles at one width.
     """
 
@@ -45,15 +45,14 @@ class Fragments(Method):
         "standard_pose": False,
         "standard_pen": False,
     }
-    """The options that give the method as it was published."""
-    presets: ClassVar = {"paper": PAPER}
+
+    presets: ClassVar = {"paper": PAPER | {"cleaning": False}}
     fitting_options = ("seed", "shapes", "measure", "patterns")
 
     window: int = 30
     shapes: int = 50
     measure: Literal["correlation", "euclidean"] = "correlation"
     patterns: bool = True
-    standard_pose: bool = True
     standard_pen: bool = True
 
     def __post_init__(self) -> None:
@@ -101,7 +100,8 @@ class Fragments(Method):
         return np.asarray(scores, np.float32)
 
     def _ink(self, page: Page) -> Bitmap:
-        ink = page.handwriting.standard_ink() if self.standard_pose else page.handwriting.ink
+        handwriting = self._seen(page).handwriting
+        ink = handwriting.standard_ink() if self.standard_pose else handwriting.ink
         return dilate(thin(ink), _NIB) if self.standard_pen else ink
 
     def _pixels(self, packed: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core import words as _core
+from hwfast._core.layout import Words, find_words_by_boxes
+from hwfast._core.words import PageWords
 from hwfast.blas import one_blas_thread
 from hwfast.methods import word_classifiers as classifiers
 from hwfast.methods.base import Description, Model
@@ -49,7 +50,7 @@ class WordGeometry(WordMethod):
         "longest": 0.5,
         "vote": "sum",
     }
-    presets: ClassVar = {"paper": PAPER}
+    presets: ClassVar = {"paper": PAPER | {"cleaning": False, "segmenter": "paper"}}
     fitting_options = (
         *("seed", "scaling", "longest", "classifier", "networks", "hidden_units", "epochs"),
         *("cost", "gamma", "vote"),
@@ -76,7 +77,7 @@ class WordGeometry(WordMethod):
 
     def baselines(self, page: Page) -> NDArray[np.float32]:
         """Give each word's upper and lower baseline as (2n, 2, 2): two (row, column) ends each."""
-        return segments_in_scan(_core.draw_baselines(page.handwriting, self.standard_pose), page)
+        return segments_in_scan(self._page_words(page).draw_baselines(), page)
 
     @one_blas_thread
     def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
@@ -126,9 +127,11 @@ class WordGeometry(WordMethod):
     def _own_names(self) -> tuple[str, ...]:
         return _PAPER_NAMES + (_MORE_NAMES if self.features == "extended" else ())
 
-    def _measure(self, page: Page) -> NDArray[np.float32]:
-        extended = self.features == "extended"
-        return _core.measure_geometry(page.handwriting, self.standard_pose, extended)
+    def _find_words_as_published(self, page: Page) -> Words:
+        return page.segmented(find_words_by_boxes)
+
+    def _measure(self, words: PageWords) -> NDArray[np.float32]:
+        return words.measure_geometry(self.features == "extended")
 
 
 def _squeezed(outputs: NDArray[np.floating]) -> NDArray[np.floating]:

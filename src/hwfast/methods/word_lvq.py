@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core import words as _core
+from hwfast._core.layout import Words, find_words_by_closing
+from hwfast._core.words import CellOptions, PageWords
 from hwfast.blas import one_blas_thread
 from hwfast.methods.base import Description, Model
 from hwfast.methods.word_space import squared_distances
@@ -29,6 +30,9 @@ class WordLvq(WordMethod):
         cell_columns, cell_rows: The grid over each word.
         corner_threshold: The facet model's threshold.
         keep_fine_strokes: Whether the 3x3 opening spares strokes finer than itself.
+        thinning: "mended" is `thin`, less its spurs; "paper" is `zhang_suen`.
+        own_ink: Whether each word is measured by itself. If not, the page is thinned whole, and
+            what reaches into a word's box counts too; `standard_pose` must then be false.
         clusters: K, the k-means clusters of each writer's words.
         kept: q, how many of the tightest clusters become prototypes; None for all.
         epochs, learning_rate: Passes of LVQ1, and the rate that it starts from.
@@ -46,7 +50,10 @@ class WordLvq(WordMethod):
         "clusters": 50,
         "vote": "prototype",
     }
-    presets: ClassVar = {"paper": PAPER}
+    presets: ClassVar = {
+        "paper": PAPER
+        | {"cleaning": False, "segmenter": "paper", "thinning": "paper", "own_ink": False}
+    }
     fitting_options = ("seed", "scaling", "clusters", "kept", "epochs", "learning_rate", "vote")
     _PEN = "pressure_thin"
 
@@ -54,6 +61,8 @@ class WordLvq(WordMethod):
     cell_rows: int = 3
     corner_threshold: float = 0.9
     keep_fine_strokes: bool = True
+    thinning: Literal["mended", "paper"] = "mended"
+    own_ink: bool = True
     clusters: int = 5
     kept: int | None = None
     epochs: int = 10
@@ -65,6 +74,8 @@ class WordLvq(WordMethod):
         check_count("cell_columns", self.cell_columns, most=32)
         check_count("cell_rows", self.cell_rows, most=32)
         check_positive("corner_threshold", self.corner_threshold)
+        if self.standard_pose and not self.own_ink:
+            raise ValueError("standard_pose redraws each word by itself, so it needs own_ink=true")
         check_count("clusters", self.clusters)
         if self.kept is not None:
             check_count("kept", self.kept, most=self.clusters)
@@ -73,8 +84,7 @@ class WordLvq(WordMethod):
 
     def cell_borders(self, page: Page) -> NDArray[np.float32]:
         """Give the lines of each word's grid as (n, 2, 2): two (row, column) ends in the scan."""
-        flat = _core.draw_cells(page.handwriting, self.standard_pose, self._cell_options())
-        return segments_in_scan(flat, page)
+        return segments_in_scan(self._page_words(page).draw_cells(self._cell_options()), page)
 
     @one_blas_thread
     def fit(self, descriptions: Sequence[Description], writers: NDArray[np.intp]) -> Model:
@@ -126,14 +136,19 @@ class WordLvq(WordMethod):
         gains = [30 if name.endswith("density") else 1 for name in self.feature_names]
         return super()._evened(words * np.array(gains, np.float32))
 
-    def _measure(self, page: Page) -> NDArray[np.float32]:
-        return _core.measure_cells(page.handwriting, self.standard_pose, self._cell_options())
+    def _find_words_as_published(self, page: Page) -> Words:
+        return page.segmented(find_words_by_closing, self.keep_fine_strokes)
 
-    def _cell_options(self) -> _core.CellOptions:
-        return _core.CellOptions(
-            self.cell_columns,
-            self.cell_rows,
-            self.corner_threshold,
-            self.keep_fine_strokes,
-            self.features == "extended",
+    def _measure(self, words: PageWords) -> NDArray[np.float32]:
+        return words.measure_cells(self._cell_options())
+
+    def _cell_options(self) -> CellOptions:
+        return CellOptions(
+            columns=self.cell_columns,
+            rows=self.cell_rows,
+            corner_threshold=self.corner_threshold,
+            keep_fine_strokes=self.keep_fine_strokes,
+            extended=self.features == "extended",
+            mended_thinning=self.thinning == "mended",
+            own_ink=self.own_ink,
         )

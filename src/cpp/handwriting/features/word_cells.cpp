@@ -1,12 +1,14 @@
 #include "handwriting/features/word_cells.hpp"
 
-#include <cmath>
+#include <memory>
+#include <span>
+#include <utility>
 
 #include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/features/skeleton_nodes.hpp"
 #include "handwriting/features/stroke_measures.hpp"
 #include "kernels/corners.hpp"
-#include "kernels/morphology.hpp"
+#include "kernels/distance.hpp"
 #include "kernels/thinning.hpp"
 
 namespace hwfast {
@@ -17,7 +19,7 @@ Bitmap opened_word(const WrittenWord& word, const SkewAndScale& geometry,
   return smooth_by_opening(draw_word(word.runs, geometry), options.keep_fine_strokes);
 }
 
-// Cell i of `cells` begins at pixel ceil(i * size / cells), so pixel x is in cell x * cells / size.
+// Cell i of `cells` begins at pixel ceil(i * size / cells).
 class Grid {
  public:
   Grid(const Box& box, const CellOptions& options)
@@ -29,10 +31,6 @@ class Grid {
   Box cell(int i) const {
     const int row = i / columns_, column = i % columns_;
     return {row_edge(row), column_edge(column), row_edge(row + 1), column_edge(column + 1)};
-  }
-  int cell_of(Point point) const {
-    return (point.row - box_.top) * rows_ / box_.height() * columns_ +
-           (point.column - box_.left) * columns_ / box_.width();
   }
 
  private:
@@ -47,52 +45,62 @@ struct AxisTotals {
   std::int32_t greatest = 0;
 };
 
-// The chessboard medial axis at depth k is what k - 1 erosions leave and no deeper pixel touches.
-// Strokes are a few erosions deep, so this is quicker than painting every pixel's distance.
-AxisTotals total_medial_axis(Bitmap layer) {
-  AxisTotals totals;
-  for (std::int64_t left = count_ink(layer); left > 0; left = count_ink(layer)) {
-    layer = erode(layer, 3, 3);
-    totals.sum += ++totals.greatest * (left - count_ink(dilate(layer, 3, 3)));
+// The images that the features are counted in: of one word, or of a whole page.
+class FeatureImages {
+ public:
+  FeatureImages(Bitmap opened, const CellOptions& options)
+      : options_(options),
+        ink_(std::move(opened)),
+        skeleton_(options.mended_thinning ? thin(ink_) : zhang_suen(ink_)),
+        corners_(facet_corners(skeleton_, options.corner_threshold)),
+        nodes_(find_nodes(skeleton_, ratio(count_ink(ink_), count_ink(skeleton_)),
+                          options.mended_thinning)),
+        axis_pixels_(std::make_unique_for_overwrite<std::int32_t[]>(std::size_t{1} * ink_.height() *
+                                                                    ink_.width())),
+        axis_{axis_pixels_.get(), ink_.height(), ink_.width(), ink_.width()} {
+    medial_axis(ink_, Metric::chessboard, axis_);
   }
-  return totals;
-}
 
-}  // namespace
+  const Bitmap& ink() const { return ink_; }
 
-void measure_cells(const WrittenWord& word, const SkewAndScale& geometry,
-                   const CellOptions& options, std::vector<float>& table) {
-  const Bitmap ink = opened_word(word, geometry, options), skeleton = thin(ink);
-  const Box box = ink_box(ink);
-  const float area = count_ink(ink), pen = ratio(area, count_ink(skeleton));
-  const AxisTotals axis = total_medial_axis(ink);
-  table.insert(table.end(), {pen, ratio(axis.sum, area), ratio(box.width(), box.height()),
-                             static_cast<float>(axis.greatest)});
-
-  enum { isolated, corners, crossings, branches, ends, density, per_cell };
-  const Grid grid(box, options);
-  table.resize(table.size() + grid.size() * per_cell);
-  const auto cells = std::span(table).last(grid.size() * per_cell);
-  const auto tally = [&](const std::vector<Point>& points, int feature) {
-    for (const Point point : points) ++cells[grid.cell_of(point) * per_cell + feature];
-  };
-  const SkeletonNodes nodes = find_nodes(skeleton, pen);
-  tally(nodes.isolated, isolated);
-  tally(nodes.crossings, crossings);
-  tally(nodes.branches, branches);
-  tally(nodes.ends, ends);
-  const Bitmap corner_points = facet_corners(skeleton, options.corner_threshold);
-  for (int i = 0; i < grid.size(); ++i) {
-    const Box cell = grid.cell(i);
-    cells[i * per_cell + corners] = count_ink(corner_points, cell);
-    cells[i * per_cell + density] = ratio(count_ink(skeleton, cell), cell.height() * cell.width());
+  void measure(const Box& box, std::vector<float>& table) const {
+    const float area = count_ink(ink_, box);
+    const AxisTotals axis = total_axis(box);
+    table.insert(table.end(),
+                 {ratio(area, count_ink(skeleton_, box)), ratio(axis.sum, area),
+                  ratio(box.width(), box.height()), static_cast<float>(axis.greatest)});
+    const Grid grid(box, options_);
+    for (int i = 0; i < grid.size(); ++i) {
+      const Box cell = grid.cell(i);
+      for (const Bitmap* points :
+           {&nodes_.isolated, &corners_, &nodes_.crossings, &nodes_.branches, &nodes_.ends}) {
+        table.push_back(count_ink(*points, cell));
+      }
+      table.push_back(ratio(count_ink(skeleton_, cell), cell.height() * cell.width()));
+    }
+    if (options_.extended) append_strokes(trace_contours(crop(ink_, box)), table);
   }
-  if (options.extended) append_strokes(trace_contours(ink), table);
-}
 
-void draw_cells(const WrittenWord& word, const SkewAndScale& geometry, const CellOptions& options,
-                std::vector<Segment>& segments) {
-  const Box box = ink_box(opened_word(word, geometry, options));
+ private:
+  AxisTotals total_axis(const Box& box) const {
+    AxisTotals totals;
+    for (int y = box.top; y < box.bottom; ++y) {
+      for (const std::int32_t depth : std::span(axis_.row(y) + box.left, box.width())) {
+        totals.sum += depth;
+        totals.greatest = std::max(totals.greatest, depth);
+      }
+    }
+    return totals;
+  }
+
+  CellOptions options_;
+  Bitmap ink_, skeleton_, corners_;
+  SkeletonNodes nodes_;
+  std::unique_ptr<std::int32_t[]> axis_pixels_;
+  ImageView<std::int32_t> axis_;
+};
+
+void append_grid(const Box& box, const CellOptions& options, std::vector<Segment>& segments) {
   const Grid grid(box, options);
   const float top = box.top, left = box.left, bottom = box.bottom, right = box.right;
   for (int i = 0; i <= options.rows; ++i) {
@@ -103,7 +111,38 @@ void draw_cells(const WrittenWord& word, const SkewAndScale& geometry, const Cel
     const float column = grid.column_edge(i);
     segments.push_back({{top, column}, {bottom, column}});
   }
-  move_to_scan(std::span(segments).last(options.rows + options.columns + 2), word.runs, geometry);
+}
+
+}  // namespace
+
+std::vector<float> measure_cells(const Bitmap& ink, const Words& words,
+                                 const SkewAndScale& geometry, const CellOptions& options) {
+  std::vector<float> table;
+  if (options.own_ink) {
+    for (const WrittenWord& word : words.words) {
+      const FeatureImages images(opened_word(word, geometry, options), options);
+      images.measure(ink_box(images.ink()), table);
+    }
+  } else {
+    const FeatureImages images(smooth_by_opening(ink, options.keep_fine_strokes), options);
+    for (const WrittenWord& word : words.words) images.measure(word.box, table);
+  }
+  return table;
+}
+
+std::vector<Segment> draw_cells(const Words& words, const SkewAndScale& geometry,
+                                const CellOptions& options) {
+  std::vector<Segment> segments;
+  for (const WrittenWord& word : words.words) {
+    if (options.own_ink) {
+      append_grid(ink_box(opened_word(word, geometry, options)), options, segments);
+      move_to_scan(std::span(segments).last(options.rows + options.columns + 2), word.runs,
+                   geometry);
+    } else {
+      append_grid(word.box, options, segments);
+    }
+  }
+  return segments;
 }
 
 }  // namespace hwfast

@@ -8,22 +8,27 @@
 namespace hwfast {
 
 struct CellOptions {
-  int columns = 4, rows = 3;
-  float corner_threshold = 0.9F;
+  int columns, rows;
+  float corner_threshold;
   // Whether the 3x3 opening spares strokes that are finer than it.
-  bool keep_fine_strokes = true;
+  bool keep_fine_strokes;
   // Whether the measures of strokes follow the paper's features.
-  bool extended = true;
+  bool extended;
+  // `thin` less its spurs, or else `zhang_suen` as it comes.
+  bool mended_thinning;
+  // Whether each word is drawn by itself. If not, the page is opened and thinned whole, as it lies
+  // in the scan, and a word is whatever its box holds.
+  bool own_ink;
 };
 
-// Appends one row for the word: pressure by skeleton and by medial axis, aspect ratio and depth;
-// then, cell by cell and row by row, isolated points, corners, crossings, branches, ends and
-// density. A word that the opening erases is measured unopened.
-void measure_cells(const WrittenWord& word, const SkewAndScale& geometry,
-                   const CellOptions& options, std::vector<float>& table);
+// One row for each word: pressure by skeleton and by medial axis, aspect ratio and depth; then,
+// cell by cell and row by row, isolated points, corners, crossings, branches, ends and density.
+// `words` were found in `ink`.
+std::vector<float> measure_cells(const Bitmap& ink, const Words& words,
+                                 const SkewAndScale& geometry, const CellOptions& options);
 
-// Appends the lines of the word's grid, in the pixels of the scan.
-void draw_cells(const WrittenWord& word, const SkewAndScale& geometry, const CellOptions& options,
-                std::vector<Segment>& segments);
+// The lines of each word's grid, in the pixels of the scan.
+std::vector<Segment> draw_cells(const Words& words, const SkewAndScale& geometry,
+                                const CellOptions& options);
 
 }  // namespace hwfast

@@ -5,27 +5,24 @@
 #include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/features/baselines.hpp"
 #include "handwriting/features/stroke_measures.hpp"
+#include "handwriting/layout/romero.hpp"
 #include "handwriting/traversal.hpp"
 #include "kernels/morphology.hpp"
 
 namespace hwfast {
 namespace {
 
-// Dots, accents and commas are the components under 0.4 letter heights both ways.
 std::vector<PlacedRun> without_punctuation(std::vector<PlacedRun> runs, float letter_height) {
   const auto [first, last] = std::ranges::minmax(runs, {}, &PlacedRun::component);
-
-  std::vector<Extents> sizes(last.component - first.component + 1);
+  std::vector<Box> boxes(last.component - first.component + 1, no_box);
   for (const PlacedRun& run : runs) {
-    Extents& size = sizes[run.component - first.component];
-    size.along.cover(run.begin, run.end);
-    size.down.cover(run.row, run.row + 1);
+    Box& box = boxes[run.component - first.component];
+    box = joined(box, run.box());
   }
-  const auto is_punctuation = [&, offset = first.component](const PlacedRun& run) {
-    const Extents& size = sizes[run.component - offset];
-    return std::max(size.along.size(), size.down.size()) < 0.4F * letter_height;
+  const auto is_dropped = [&, offset = first.component](const PlacedRun& run) {
+    return is_punctuation(boxes[run.component - offset], letter_height);
   };
-  if (!std::ranges::all_of(runs, is_punctuation)) std::erase_if(runs, is_punctuation);
+  if (!std::ranges::all_of(runs, is_dropped)) std::erase_if(runs, is_dropped);
   return runs;
 }
 
@@ -134,15 +131,7 @@ void append_more_sizes(const Shape& shape, float area, std::vector<float>& table
   append_strokes(contours, table);
 }
 
-}  // namespace
-
-DeskewedWord deskew_word(const WrittenWord& word, const SkewAndScale& page, float letter_height) {
-  DeskewedWord deskewed{without_punctuation(word.runs, letter_height), page};
-  deskewed.geometry.skew = word_skew(deskewed.runs, word.box, page.skew, letter_height);
-  return deskewed;
-}
-
-void measure_geometry(const DeskewedWord& word, bool extended, std::vector<float>& table) {
+void append_sizes(const DeskewedWord& word, bool extended, std::vector<float>& table) {
   const Shape shape = find_shape(word);
   const auto& [upper, lower] = shape.baselines;
   const Box& box = shape.box;
@@ -158,13 +147,34 @@ void measure_geometry(const DeskewedWord& word, bool extended, std::vector<float
   if (extended) append_more_sizes(shape, area, table);
 }
 
-void draw_baselines(const DeskewedWord& word, std::vector<Segment>& segments) {
-  const Shape shape = find_shape(word);
-  const float left = shape.box.left, right = shape.box.right;
-  for (const Baseline& line : {shape.baselines.upper, shape.baselines.lower}) {
-    segments.push_back({{line.row_at(left), left}, {line.row_at(right), right}});
+}  // namespace
+
+DeskewedWord deskew_word(const WrittenWord& word, const SkewAndScale& page, float letter_height) {
+  DeskewedWord deskewed{without_punctuation(word.runs, letter_height), page};
+  deskewed.geometry.skew = word_skew(deskewed.runs, word.box, page.skew, letter_height);
+  return deskewed;
+}
+
+std::vector<float> measure_geometry(const Words& words, const SkewAndScale& page, bool extended) {
+  std::vector<float> table;
+  for (const WrittenWord& word : words.words) {
+    append_sizes(deskew_word(word, page, words.letter_height), extended, table);
   }
-  move_to_scan(std::span(segments).last(2), word.runs, word.geometry);
+  return table;
+}
+
+std::vector<Segment> draw_baselines(const Words& words, const SkewAndScale& page) {
+  std::vector<Segment> segments;
+  for (const WrittenWord& written : words.words) {
+    const DeskewedWord word = deskew_word(written, page, words.letter_height);
+    const Shape shape = find_shape(word);
+    const float left = shape.box.left, right = shape.box.right;
+    for (const Baseline& line : {shape.baselines.upper, shape.baselines.lower}) {
+      segments.push_back({{line.row_at(left), left}, {line.row_at(right), right}});
+    }
+    move_to_scan(std::span(segments).last(2), word.runs, word.geometry);
+  }
+  return segments;
 }
 
 }  // namespace hwfast

@@ -16,11 +16,11 @@ struct DeskewedWord {
 // `letter_height` is the page's, in the pixels of the scan.
 DeskewedWord deskew_word(const WrittenWord& word, const SkewAndScale& page, float letter_height);
 
-// Appends one row for the word: length, ink, letter width, the heights of body, ascender and
+// One row for each word: length, ink, letter width, the heights of body, ascender and
 // descender, and four ratios. If `extended`, more sizes and then the measures of strokes follow.
-void measure_geometry(const DeskewedWord& word, bool extended, std::vector<float>& table);
+std::vector<float> measure_geometry(const Words& words, const SkewAndScale& page, bool extended);
 
-// Appends the upper and the lower baseline, in the pixels of the scan.
-void draw_baselines(const DeskewedWord& word, std::vector<Segment>& segments);
+// Each word's upper and lower baseline, in the pixels of the scan.
+std::vector<Segment> draw_baselines(const Words& words, const SkewAndScale& page);
 
 }  // namespace hwfast

@@ -10,6 +10,10 @@
 namespace hwfast {
 namespace {
 
+struct Extents {
+  Extent along, down;
+};
+
 // Components count by the length of line that they fill, so specks and rules have little say.
 float typical_height(std::span<const Extents> extents, float page_height) {
   std::vector<float> weights(static_cast<int>(page_height) + 2);

@@ -21,10 +21,6 @@ struct Extent {
   float middle() const { return (low + high) / 2; }
 };
 
-struct Extents {
-  Extent along, down;
-};
-
 // A run of ink: the columns [begin, end) of a row of the scan.
 struct PlacedRun {
   std::int32_t row, begin, end;
@@ -33,6 +29,7 @@ struct PlacedRun {
   float along, down;
 
   int length() const { return end - begin; }
+  Box box() const { return {row, begin, row + 1, end}; }
 };
 
 struct DeskewedInk {

@@ -46,7 +46,7 @@ std::vector<WrittenWord> gather_words(std::span<const PlacedRun> runs, int count
   for (const PlacedRun& run : runs) {
     const int i = word_of(run);
     if (i < 0) continue;
-    words[i].box = joined(words[i].box, {run.row, run.begin, run.row + 1, run.end});
+    words[i].box = joined(words[i].box, run.box());
     words[i].runs.push_back(run);
   }
   std::erase_if(words, [](const WrittenWord& word) { return word.runs.empty(); });

@@ -18,13 +18,13 @@ def measure(grey):
 
 @settings(max_examples=8)
 @given(writer=writers, degrees=st.floats(-18, 18))
-def test_slope_follows_a_turned_page(writer, degrees):
+def test_skew_follows_a_turned_page(writer, degrees):
     grey = Image.fromarray(write_page(writer, 1, lines=4))
-    level = measure(grey)
+    straight = measure(grey)
     turned = measure(grey.rotate(degrees, Image.Resampling.BILINEAR, expand=True, fillcolor=255))
-    found = np.degrees(np.arctan(level.slope) - np.arctan(turned.slope))
+    found = np.degrees(np.arctan(straight.skew) - np.arctan(turned.skew))
     assert found == pytest.approx(degrees, abs=0.8)
-    assert turned.scale == pytest.approx(level.scale, rel=0.12)
+    assert turned.scale == pytest.approx(straight.scale, rel=0.12)
 
 
 @settings(max_examples=8)
@@ -47,9 +47,9 @@ def test_standard_ink_keeps_its_area_and_breaks_no_stroke(dpi):
 @given(
     height=st.integers(0, 70), width=st.integers(0, 140), ink=st.floats(0, 1), seed=st.integers(0)
 )
-def test_any_ink_has_a_finite_pose(height, width, ink, seed):
+def test_any_ink_has_a_finite_skew_and_scale(height, width, ink, seed):
     bits = hwfast.Bitmap(np.random.default_rng(seed).random((height, width)) < ink)
     page = Handwriting.from_ink(bits, bits)
-    assert abs(page.slope) < 0.5
+    assert abs(page.skew) < 0.5
     assert 0.19 < page.scale <= 20
     assert np.asarray(page.standard_ink()).any() == np.asarray(bits).any()
