@@ -16,7 +16,7 @@ from benchmarks.rivals.hinge import read
 from hwfast import Page, WriterIdentifier
 from hwfast.methods.fragments import Fragments
 
-FORMS = {"default": {}, "as published": Fragments.PAPER}
+FORMS = {"default": {}, "as published": Fragments.presets["paper"]}
 
 
 def report(form, unit, seconds, target, note=""):
@@ -34,9 +34,9 @@ def time_describing(pages, form):
     seconds, (_, descriptions) = race(
         2,
         lambda: [rival.describe_pixels(page, method.standard_pose) for page in pages],
-        lambda: [method.describe(Page(page)) for page in pages],
+        lambda: [method.describe(Page(page, otsu=method.needs_otsu)) for page in pages],
     )
-    ink = method._ink(Page(pages[0]))
+    ink = method._ink(Page(pages[0], otsu=method.needs_otsu))
     theirs = rival.cut_windows(np.asarray(ink).view(np.uint8), method.window)
     theirs = np.packbits(theirs, axis=1, bitorder="little")
     assert set(map(bytes, descriptions[0])) <= set(map(bytes, theirs))

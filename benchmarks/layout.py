@@ -14,7 +14,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import hwfast
-from hwfast._core.layout import find_layout
+from hwfast.methods import make_method
+from hwfast.scans import read_scan
 
 LINE_TARGETS = {"iam": 0.97, "bangla": 0.80, "iam-forms": 0.80}
 WORD_TARGETS = {"bangla": 0.90, "washington": 0.80}
@@ -92,6 +93,13 @@ def word_f1(found_pages, true_pages):
     return 2 * sum(matches(*pair) for pair in pairs) / sum(len(a) + len(b) for a, b in pairs)
 
 
+def published_f1(name, truths):
+    """That of a paper's own word finder, from Otsu's threshold on."""
+    method = make_method(name, preset="paper")
+    pages = (hwfast.Page(read_scan(truth.file), otsu=True) for truth in truths)
+    return word_f1([method.word_boxes(page)[0] for page in pages], [one.words for one in truths])
+
+
 def main():
     data = Path(os.environ["HWFAST_DATA"])
     print("set         pages  lines exact  by column  word F1  ms a page")
@@ -102,7 +110,7 @@ def main():
         for truth in truths:
             page = hwfast.read_page(truth.file)
             start = time.thread_time()
-            lines, boxes, _ = find_layout(page.handwriting)
+            lines, boxes = page.lines, page.words
             seconds.append(time.thread_time() - start)
             exact.append(len(lines) == truth.lines)
             by_column.append(page.count_lines_by_column() == truth.lines)
@@ -112,6 +120,9 @@ def main():
             f"{name:<11} {len(truths):5} {np.mean(exact):12.1%} {np.mean(by_column):10.1%}"
             f" {f1:8.3f} {1000 * np.median(seconds):10.1f}".replace("nan", "  -")
         )
+        if name in WORD_TARGETS:
+            dey, romero = (published_f1(one, truths) for one in ("word-lvq", "word-geometry"))
+            print(f"{'':11} word F1 of Dey's finder {dey:.3f}, of Romero's {romero:.3f}")
         if np.mean(exact) < LINE_TARGETS.get(name, 0) or f1 < WORD_TARGETS.get(name, 0):
             missed.append(name)
     if missed:

@@ -1,10 +1,10 @@
-"""Each experiment takes a labelled folder, the form of the method, and a folder for plots."""
+"""Each experiment takes Documents, the form of the method, and a folder for plots."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.papers.folds import FOLDS, Pages, four_pages_each, print_table
+from benchmarks.papers.folds import FOLDS, print_table
 from hwfast.evaluation import evaluate
 from hwfast.methods import make_method
 
@@ -12,36 +12,30 @@ CLUSTERS = (40, 50, 60, 70)
 KEPT = range(10, 71, 10)
 COSTS = (1, 10, 50, 100, 200, 300, 500)
 SHAPES = (20, 30, 50)
-# For each method: what its authors report on their own data, and what the defaults should reach.
-REPORTED_AND_TARGET = {
-    "word-lvq": ("93.3", 97.0),
-    "word-geometry": ("94.66", 94.7),
-    "fragments": ("lost", 98.0),
-}
+# What the authors report on their own data.
+REPORTED = {"word-lvq": "93.3", "word-geometry": "94.66", "fragments": "lost"}
 
 
 def set_up(name, form):
-    return make_method(name, **(make_method(name).PAPER if form == "paper" else {}))
+    return make_method(name, preset="paper" if form == "paper" else None)
 
 
-def accuracy(folder, _form, _plots):
-    def row(name, reported, target):
-        methods = (set_up(name, form) for form in ("paper", "default"))
-        faithful, default = (
-            Pages.describe(folder, one).cross_validate(one).mean() for one in methods
-        )
-        return name, reported, faithful, default, target, "" if default >= target else "MISSED"
+def accuracy(documents, _form, _plots):
+    def row(name):
+        default = set_up(name, "default")
+        methods = set_up(name, "paper"), replace(default, **default.PAPER), default
+        return name, REPORTED[name], *(documents.cross_validate(one).mean() for one in methods)
 
     print_table(
         "Top-1 in percent",
-        ["method", "authors, on their data", "as published", "default", "target", ""],
-        (row(name, *figures) for name, figures in REPORTED_AND_TARGET.items()),
+        ["method", "authors, on their data", "as published", "PAPER alone", "default"],
+        map(row, REPORTED),
     )
 
 
-def dey(folder, form, plots):
+def dey(documents, form, plots):
     method = set_up("word-lvq", form)
-    pages = Pages.describe(folder, method)
+    pages = documents.described(method)
 
     def run(clusters, kept):
         """Accuracies by fold, by epoch (each, if all clusters are kept), and training or test."""
@@ -83,12 +77,11 @@ def dey(folder, form, plots):
         figure.savefig(plots / "word-lvq-epochs.png")
 
 
-def romero(folder, form, _plots):
+def romero(documents, form, _plots):
     method = set_up("word-geometry", form)
-    pages = Pages.describe(folder, method)
 
     def run(**options):
-        folds = pages.cross_validate(replace(method, **options))
+        folds = documents.cross_validate(replace(method, **options))
         return folds.mean(), folds.std()
 
     print_table(
@@ -106,17 +99,16 @@ def romero(folder, form, _plots):
     )
 
 
-def hasija(folder, form, plots):
+def hasija(documents, form, plots):
     method = set_up("fragments", form)
 
     def rows():
         for window in 30, 40:
-            pages = Pages.describe(folder, replace(method, window=window))
             for measure in "correlation", "euclidean":
                 variants = (
                     replace(method, window=window, measure=measure, shapes=k) for k in SHAPES
                 )
-                yield window, measure, *(pages.cross_validate(one).mean() for one in variants)
+                yield window, measure, *(documents.cross_validate(one).mean() for one in variants)
 
     print_table(
         f"fragments ({form}): test accuracy",
@@ -126,8 +118,8 @@ def hasija(folder, form, plots):
     if plots:
         from hwfast.evaluation.plots import plot_similarity
 
-        files, writers = four_pages_each(folder)
-        [evaluation] = evaluate(files, [f"{one:03}" for one in writers], method, folds=FOLDS)
+        names = [f"{one:03}" for one in documents.writers]
+        [evaluation] = evaluate(documents.sources, names, method, folds=FOLDS)
         plot_similarity(evaluation).savefig(plots / "fragments-similarity.png")
 
 

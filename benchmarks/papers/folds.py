@@ -5,7 +5,6 @@ from itertools import groupby
 
 import numpy as np
 
-from hwfast.batch import Failed, describe_pages
 from hwfast.evaluation.protocols import Protocol
 from hwfast.evaluation.scoring import rank_of
 from hwfast.scans import label_scans
@@ -29,18 +28,6 @@ def four_pages_each(folder):
 class Pages:
     descriptions: list
     writers: np.ndarray
-
-    @classmethod
-    def describe(cls, folder, method):
-        """They serve every method whose options describe pages in the same way."""
-        files, writers = four_pages_each(folder)
-        firsts = {}
-        for outcome in describe_pages(files, method):
-            if firsts.setdefault(outcome.source, outcome) is outcome and isinstance(
-                outcome, Failed
-            ):
-                raise SystemExit(str(outcome.error))
-        return cls([outcome.description for outcome in firsts.values()], writers)
 
     def folds(self):
         """Yield the training pages and the test pages of each fold."""
