@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.hard_pages import CONDITIONS
 from benchmarks.labelled import (
-    CONDITIONS,
     Labelled,
     add_folder_options,
     hard_queries,
@@ -62,7 +62,7 @@ def measure(contender, arguments, pooled):
         descriptions = describe(pages)
         query_sets = {name: (pages, descriptions)}
         for condition in arguments.conditions if name == "iam" else ():
-            harder = Labelled.of(hard_queries(arguments) / condition)
+            harder = Labelled.of(hard_queries(arguments, condition))
             query_sets[condition] = harder, describe(harder)
         writers, counts = np.unique(pages.writers, return_counts=True)
         rows |= hits(score, pages, descriptions, pages.pages_of(writers), query_sets)
@@ -86,7 +86,7 @@ def main():
     add_folder_options(parser)
     parser.add_argument("contenders", nargs="*", default=["contour", "hinge", "sift"])
     parser.add_argument("--sift-cache", type=Path, default="build/sift")
-    parser.add_argument("--conditions", nargs="*", choices=CONDITIONS, default=CONDITIONS)
+    parser.add_argument("--conditions", nargs="*", choices=CONDITIONS, default=[*CONDITIONS])
     arguments = parser.parse_args()
     contenders = {name: partial(ours, name) for name in METHOD_NAMES} | {
         "hinge": lambda: rival(hinge.describe, hinge.score),

@@ -161,7 +161,7 @@ def main():
         for name in ("iam", "arabic", "csafe", "wills", "iam-strangers")
     }
     iam, arabic = sets["iam"], sets["arabic"]
-    lines = Pages.read(hard_queries(arguments) / "one_line", method)
+    lines = Pages.read(hard_queries(arguments, "one_line"), method)
 
     turns = 2 * max(1, repeats // 10)  # an even number, for verification
     first_pages(iam, sets["iam-strangers"])

@@ -1,19 +1,16 @@
 """The labelled folders of HWFAST_DATA, and their harder copies, for the accuracy benchmarks."""
 
 import os
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import binomtest
 
+from benchmarks.hard_pages import hard_folder
 from hwfast.batch import describe_pages
 from hwfast.results import Described
 from hwfast.scans import find_scans
-
-CONDITIONS = "one_line two_words thick_pen half_resolution ruled tilted shadowed".split()  # noqa: SIM905
 
 
 def add_folder_options(parser):
@@ -27,11 +24,8 @@ def add_folder_options(parser):
     )
 
 
-def hard_queries(arguments):
-    if not arguments.hard.exists():
-        script = arguments.data.resolve().parent / "tools" / "hard_queries.py"
-        subprocess.run([sys.executable, script, arguments.data / "iam", arguments.hard], check=True)
-    return arguments.hard
+def hard_queries(arguments, condition):
+    return hard_folder(arguments.data / "iam", condition, arguments.hard)
 
 
 @dataclass

@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASE = "a0165e1"
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -37,15 +38,36 @@ def demo(tmp_path_factory):
     return folder / "hwfast-demo"
 
 
+def examples(text):
+    return "\n".join(as_python(*block) for block in BLOCK.findall(text))
+
+
+def released_examples():
+    """Those of the released manual's pages that today's manual does not run word for word."""
+
+    def git(*arguments):
+        return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True).stdout
+
+    names = git("ls-tree", "-r", "--name-only", RELEASE).split() if shutil.which("git") else []
+    if not names:
+        yield pytest.param("", marks=pytest.mark.skip(reason="the release is not in a git history"))
+    for name in (name for name in names if name.endswith(".md")):
+        script = examples(git("show", f"{RELEASE}:{name}"))
+        if script and not any(now.startswith(script) for now in EXAMPLES.values()):
+            yield pytest.param(script, id=f"{RELEASE}-{name}")
+
+
+EXAMPLES = {page.name: script for page in PAGES if (script := examples(page.read_text()))}
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "script",
+    [*(pytest.param(script, id=name) for name, script in EXAMPLES.items()), *released_examples()],
 )
-def test_examples_run(page, demo, tmp_path):
+def test_examples_run(script, demo, tmp_path):
     folder = shutil.copytree(demo, tmp_path / "demo")
-    script = tmp_path / "examples.py"
-    blocks = (as_python(*block) for block in BLOCK.findall(page.read_text()))
-    script.write_text("\n".join(["import subprocess", *blocks]))
-    run([sys.executable, script], folder)
+    (tmp_path / "examples.py").write_text(f"import subprocess\n{script}")
+    run([sys.executable, tmp_path / "examples.py"], folder)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -102,3 +102,14 @@ def test_no_scan_is_overwritten(hwfast, own):
     for option, place in ("--plots", scan.parent), ("--output", scan), ("--report", scan):
         assert "will not be overwritten" in hwfast("evaluate", own, option, place, status=2).stderr
     assert scan.read_bytes() == before
+
+
+def test_an_interrupted_evaluation_keeps_its_descriptions(hwfast, known, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("hwfast.evaluation.evaluating.score_split", interrupt)
+        hwfast("evaluate", known, "-o", tmp_path / "out.csv", status=130)
+    assert "Took 15 pages" in hwfast("evaluate", known, "-o", tmp_path / "out.csv").stderr
+    assert list(tmp_path.iterdir()) == [tmp_path / "out.csv"]

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -42,6 +44,9 @@ def test_option_values(text, value):
         (["--option", "seed"], "NAME=VALUE"),
         (["--option", "colour=red"], "no option 'colour'"),
         (["--option", "create=false"], "create"),
+        (["--option", "seed=banana"], "seed must be a whole number"),
+        (["--preset", "paper"], "contour has no preset"),
+        (["--method", "fragments", "--preset", "book"], "it has paper"),
         (["--crop", "1,2"], "TOP,LEFT,BOTTOM,RIGHT"),
         (["--pages", "0"], "counted from 1"),
         (["--jobs", "0"], "--jobs"),
@@ -78,6 +83,35 @@ def test_nothing_to_do_is_an_error(hwfast, world, enrolled, tmp_path):
     hwfast("identify", world.queries[0], "-g", enrolled, "--pages", "2-", status=2)
     result = hwfast("identify", world.queries[0], "-g", tmp_path / "typo.db", status=2)
     assert ("typo.db: no such file" in result.stderr, result.stdout) == (True, "")
+
+
+def test_an_option_that_could_only_be_ignored_is_refused(hwfast, world, enrolled):
+    for command in ["verify", "-g", enrolled], ["cluster"]:
+        result = hwfast(*command, *world.queries[:2], "--false-accept-rate", 0.025, status=2)
+        assert "--false-accept-rate has no effect" in result.stderr
+
+
+@pytest.mark.parametrize(("fault", "words"), [("SIGSEGV", "died"), ("SIGSTOP", "over 3 seconds")])
+def test_a_decoder_costs_one_page_even_with_one_job(world, enrolled, fault, words):
+    script = f"""
+import os, signal
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that workers are forked, and have the fault too
+from hwfast.cli import main
+from hwfast.scans import ScanFile
+read = ScanFile.read
+def faulty(self, *arguments):
+    if self.file == {world.queries[0]!r}:
+        os.kill(os.getpid(), signal.{fault})
+    return read(self, *arguments)
+ScanFile.read = faulty
+main()
+"""
+    options = "-g", enrolled, "-j", "1", "--timeout", "3", "--format", "jsonl"
+    command = [sys.executable, "-c", script, "identify", *world.queries[:2], *options]
+    result = subprocess.run(command, capture_output=True, text=True)
+    lost, answered = map(json.loads, result.stdout.splitlines())
+    assert (result.returncode, answered["writer"]) == (1, "writer-01")
+    assert words in lost["error"]
 
 
 def test_the_pixel_limit(records, world, enrolled, tmp_path):

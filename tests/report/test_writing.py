@@ -143,7 +143,7 @@ def test_pixels_blank_pages_and_failures_are_accounted_for(report, gallery, tmp_
     sources = [write_page(1, 5, lines=3), write_page(1, 5, lines=0), tmp_path / "absent.png"]
     answers = gallery.identify(sources, jobs=1)
     text = report(answers, gallery=gallery).text
-    for said in ("1 Too little writing", "1 Failed", "absent.png", "given as pixels"):
+    for said in ("1 Too little writing", "1 Failed", "absent.png", "given from memory"):
         assert said in text
     assert "No page could be judged" in report(answers[1:], gallery=gallery).text
 
