@@ -1,7 +1,6 @@
 """Kernels on tables of numbers and stacks of patches: LVQ, k-means and binary correlation."""
 
 import math
-from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -97,24 +96,6 @@ def best_correlation(
     ([1.0], [1])
     """
     return _core.best_correlation(*_stacks(a, b))
-
-
-def check_count(name: str, value: object, *, least: int = 1, most: int = 2**30) -> int:
-    """Return an option that must be a whole number in a range, or raise an error that names it."""
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if not least <= int(value) <= most:
-        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
-    return int(value)
-
-
-def check_rate(name: str, value: object) -> float:
-    """Return an option that must lie from 0 to 1, or raise an error that names it."""
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be from 0 to 1, not {value}")
-    return float(value)
 
 
 def _stacks(a: ArrayLike | Bitmap, b: ArrayLike | Bitmap) -> tuple[_Stack, _Stack]:
