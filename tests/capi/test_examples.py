@@ -13,7 +13,6 @@ from sklearn.model_selection import cross_val_score
 
 import hwfast
 from hwfast import capi, kernels
-from hwfast.extraction.transformer import PageDescriptors
 from hwfast.synthetic import write_collection, write_page
 from tests.capi.building import ROOT, install_library, run
 
@@ -55,7 +54,7 @@ def test_c_program(build, prefix, grey, tmp_path):
         printed = run(tmp_path / "describe_page", *map(str, grey.shape), stdin=pixels)
     rows = [line.split() for line in printed.splitlines()]
     page = hwfast.Page(grey)
-    descriptors = PageDescriptors().transform([page])
+    descriptors = hwfast.PageDescriptors().transform([page])
     for name, expected in [("line", page.lines), ("word", page.words), ("descriptor", descriptors)]:
         np.testing.assert_equal(np.float32([row[1:] for row in rows if row[0] == name]), expected)
 

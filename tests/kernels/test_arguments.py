@@ -164,7 +164,7 @@ def test_a_bitmap_unpacks_as_numpy_asks():
         np.asarray(packed, copy=False)
 
 
-def test_importing_the_kernels_loads_no_library_but_numpy():
+def test_importing_the_kernels_loads_no_library_but_numpy_and_lazy_loader():
     script = """
 import sys, numpy
 before = set(sys.modules)
@@ -172,4 +172,4 @@ import hwfast.kernels
 print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert set(loaded.split()) - {"numpy"} == {"hwfast"}
+    assert set(loaded.split()) - {"numpy"} == {"hwfast", "lazy_loader"}
