@@ -80,7 +80,7 @@ def test_nothing_of_posix_is_needed_to_import_it_or_to_answer(tmp_path):
     wanted = sorted(MODULES.keys() - {"hwfast.batch.pool", "hwfast.batch.dask"})
     script = f"""
 import importlib, os, select, signal, sys
-import concurrent.futures.thread, filelock, matplotlib.figure, sklearn.base  # these look elsewhere
+import concurrent.futures.thread, matplotlib.figure, sklearn.base  # these look elsewhere
 for name in "fork register_at_fork posix_spawn sched_getaffinity pread O_NOFOLLOW".split():
     delattr(os, name)
 del select.poll, signal.SIGPIPE, signal.SIGKILL

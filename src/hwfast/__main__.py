@@ -1,4 +1,4 @@
-from hwfast.cli import main
+from hwfast.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="hwfast")
+    run()

@@ -5,11 +5,16 @@ spinning: beside a pool of workers, or any busy program, a fit can take a hundre
 BLAS itself is asked, since its environment variable may have been set after it loaded.
 """
 
+import os
+import sys
 import threading
 from contextlib import ContextDecorator
 from typing import Any
 
 from hwfast.lazy import at_fork, lazy_property
+
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+"""The environment in which BLAS starts no threads."""
 
 
 class _OneThread(ContextDecorator):
@@ -23,6 +28,12 @@ class _OneThread(ContextDecorator):
 
     def _renew_lock(self) -> None:
         self._lock = threading.Lock()
+
+    def for_good(self) -> None:
+        """For a program that is ours alone. NumPy then loads sooner, and workers can be forked."""
+        if "numpy" not in sys.modules:
+            os.environ.update(ONE_THREAD)
+            vars(self)["_libraries"] = []
 
     @lazy_property
     def _libraries(self) -> list[Any]:

@@ -43,6 +43,8 @@ class MissingExtraError(HwfastError):
 
 def is_from_signal_handler(error: BaseException) -> bool:
     """Whether the host's own handler raised it, as an alarm does, so that no input is at fault."""
+    if isinstance(error, HwfastError):
+        return False
     import signal
     from traceback import walk_tb
 

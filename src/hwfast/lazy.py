@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Value = TypeVar("Value")
 
@@ -56,7 +57,7 @@ def in_blocks(
 class LazyList(Sequence[Value]):
     """Items that `read` fetches by their keys, a block at a time, when they are asked for."""
 
-    def __init__(self, read: Callable[[list[Any]], list[Value]], keys: NDArray[Any]) -> None:
+    def __init__(self, read: Callable[[list[Any]], list[Value]], keys: "NDArray[Any]") -> None:
         self.read = read
         self.keys = keys
 
@@ -77,7 +78,7 @@ class LazyList(Sequence[Value]):
             yield from self.read(keys)
 
 
-def choose(items: Sequence[Value], chosen: NDArray[np.intp]) -> Sequence[Value]:
+def choose(items: Sequence[Value], chosen: "NDArray[np.intp]") -> Sequence[Value]:
     """Some of the items, as lazy as they were."""
     if isinstance(items, LazyList):
         return LazyList(items.read, items.keys[chosen])

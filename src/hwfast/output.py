@@ -115,12 +115,13 @@ def _claim(path: Path, output: PathName, mode: int = 0o600) -> BinaryIO:
 
 
 def _lock(file: BinaryIO) -> bool:
-    from filelock import lock_descriptor  # slow to import, and most runs write no file
-
     try:
-        return lock_descriptor(file.fileno(), blocking=False)
-    except OSError:  # some network file systems have no locks
-        return True
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (ImportError, OSError) as error:  # some systems and network drives have no such locks
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _first_bytes(path: Path) -> bytes:

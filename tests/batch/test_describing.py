@@ -193,6 +193,7 @@ def test_jobs_count_as_in_joblib(monkeypatch):
 )
 def test_a_container_s_quota_limits_the_cores(tmp_path, monkeypatch, files, cores):
     monkeypatch.setattr(executors, "_CGROUP", tmp_path)
+    monkeypatch.setattr(executors, "_quota", executors._quota.__wrapped__)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():

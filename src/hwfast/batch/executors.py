@@ -6,6 +6,7 @@ import time
 from collections import deque
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from functools import cache
 from operator import index
 from pathlib import Path
 from queue import SimpleQueue
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _FEW_PAGES_FOR_A_FORK, _FEW_PAGES = 2, 16
 _SECONDS_IN_THE_CALLER = 0.15
 _TASKS_A_WORKER, _TASKS_A_CLUSTER_THREAD = 4, 8
+_WINDOW_A_JOB = 32
 _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = (
     ["cpu.max"],  # cgroup v2 has quota and period in one file, and v1 in two
@@ -34,12 +36,17 @@ _HAS_PROCESSES = hasattr(os, "posix_spawn")
 def usable_cores() -> int:
     """The cores that this process may run on, within its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, _quota()))
+
+
+@cache
+def _quota() -> float:
     for files in _QUOTA_FILES:
         with suppress(OSError, ValueError):
             quota, period = (int(n) for file in files for n in (_CGROUP / file).read_text().split())
             if quota > 0:
-                cores = min(cores or 1, math.ceil(quota / period))
-    return cores or 1
+                return quota / period
+    return math.inf
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -113,7 +120,14 @@ class Runner:
             return 0
         if self._cluster is not None:
             return int(min(_TASKS_A_CLUSTER_THREAD * self._cluster.threads, self._most_on_cluster))
+        if self._pool is not None and self._threads is None:
+            return self._pool.capacity
         return 1 if self._seconds_here > 0 else _TASKS_A_WORKER * self._jobs
+
+    @property
+    def window(self) -> int:
+        """How many pages may be held, done or not, while the first of them is awaited."""
+        return 1 if self._seconds_here > 0 else max(_WINDOW_A_JOB * self._jobs, 2 * self.capacity)
 
     def submit(self, ticket: object, content: Content, task: Task) -> None:
         if self._seconds_here <= 0:
@@ -132,10 +146,11 @@ class Runner:
             self._on_trial = self._suspects.popleft()
             self._start(self._on_trial)
         wait = wait and not self._replies and self._finished.empty()
-        is_elsewhere = any(executor is not self._pool for _, executor in self._running.values())
+        executors = (executor for _, executor in self._running.values())
+        is_elsewhere = wait and any(executor is not self._pool for executor in executors)
         if self._pool is not None:
             self._pool.poll(wait=wait and not is_elsewhere)
-        for _ in range(max(self._finished.qsize(), wait and is_elsewhere)):
+        for _ in range(max(self._finished.qsize(), is_elsewhere)):
             self._settle(self._finished.get())
         replies, self._replies = self._replies, []
         return replies

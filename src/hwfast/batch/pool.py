@@ -22,7 +22,7 @@ from importlib import import_module
 from itertools import zip_longest
 from typing import Any, NoReturn, TypeAlias
 
-from hwfast.blas import one_blas_thread
+from hwfast.blas import ONE_THREAD, one_blas_thread
 from hwfast.errors import HwfastError, PageError
 
 _Call: TypeAlias = tuple[Any, ...]
@@ -31,9 +31,11 @@ _Call: TypeAlias = tuple[Any, ...]
 _MOST_FAILED_STARTS = 3
 # Time is counted in such steps, so that a job suspended by Ctrl-Z does not seem to have hung.
 _SECONDS_A_POLL = 1
+# Waking for each reply would cost a small page a third of its time, so a worker is given about so
+# much to do, and is left alone for half of it.
+_SECONDS_QUEUED, _SHORTEST_QUEUE, _LONGEST_QUEUE = 0.04, 4, 32
 _LENGTH = struct.Struct("Q")
 _PIPE_BYTES = 1 << 20
-_BLAS_LIMITS = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 _SPAWNED = """
 import sys
 sys.path[:] = sys.argv[4:]
@@ -58,6 +60,13 @@ class ProcessPool(Executor):
         self._timeout = timeout
         self._workers: list[_Worker] = []
         self._failed_starts = 0
+        self._seconds_a_call = 0.0
+
+    @property
+    def capacity(self) -> int:
+        """How many unanswered calls keep it busy."""
+        depth = int(_SECONDS_QUEUED / self._seconds_a_call) if self._seconds_a_call else 0
+        return self._size * min(max(depth, _SHORTEST_QUEUE), _LONGEST_QUEUE)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:  # type: ignore[override]
         self._assign(future := Future[Any](), (function, *arguments))
@@ -71,7 +80,12 @@ class ProcessPool(Executor):
             if worker.unsent:
                 pipes.register(worker.calls, select.POLLOUT)
         start = time.monotonic()
-        ready = dict(pipes.poll(1000 * _SECONDS_A_POLL * wait))
+        ready = dict(pipes.poll(0))
+        if wait and not ready:
+            fewest = min((len(worker.queue) for worker in self._workers), default=0)
+            if fewest > _SHORTEST_QUEUE:
+                time.sleep(min(fewest * self._seconds_a_call, _SECONDS_QUEUED) / 2)
+            ready = dict(pipes.poll(1000 * _SECONDS_A_POLL))
         waited = min(time.monotonic() - start, _SECONDS_A_POLL)
         for worker in list(self._workers):
             worker.flush()
@@ -93,12 +107,15 @@ class ProcessPool(Executor):
 
     def _hear(self, worker: "_Worker") -> None:
         try:
-            reply = _receive(worker.replies)
+            reply, seconds = _receive(worker.replies)
         except EOFError:
             self._replace(worker)
             return
         if worker.has_started:
             worker.queue.popleft()[0].set_result(reply)
+            self._seconds_a_call += (seconds - self._seconds_a_call) / (
+                4 if self._seconds_a_call else 1
+            )
         worker.has_started, worker.silence, self._failed_starts = True, 0, 0
 
     def _replace(self, worker: "_Worker", cause: str | None = None) -> None:
@@ -116,7 +133,7 @@ class ProcessPool(Executor):
 
 
 class _Worker:
-    """The caller's end of a worker, which first says None and then answers calls in order."""
+    """The caller's end of a worker, which says when it has started and then answers in order."""
 
     def __init__(self, first: _Call) -> None:
         self.queue: deque[tuple[Future[Any], _Call]] = deque()
@@ -178,14 +195,15 @@ def serve(first: _Call, calls: int, replies: int, lifeline: int) -> None:
     signal.signal(signal.SIGIO, signal.SIG_DFL)
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    call, reply = dict(enumerate(first)), None
+    call, reply = dict(enumerate(first)), (None, 0.0)
     with suppress(EOFError, BrokenPipeError), os.fdopen(replies, "wb") as pipe:
         while True:
             pipe.write(_framed(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL)))
             pipe.flush()
             call |= _receive(calls)
             function, *arguments = call.values()
-            reply = function(*arguments)
+            start = time.monotonic()
+            reply = function(*arguments), time.monotonic() - start
 
 
 def _serve_forked(first: _Call, pipes: tuple[int, int, int]) -> NoReturn:
@@ -206,7 +224,7 @@ def _spawn(pipes: tuple[int, int, int]) -> int:
     return os.posix_spawn(
         sys.executable,
         [sys.executable, "-c", _SPAWNED, *map(str, copies), *map(str, sys.path)],
-        os.environ | _BLAS_LIMITS,
+        os.environ | ONE_THREAD,
         file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in zip(pipes, copies, strict=True)],
     )
 

@@ -121,6 +121,11 @@ def _in_step(
         yield source, name
 
 
+def _absolute(file: str) -> str:
+    """Workers may have another current folder. pathlib would cost a small page a twentieth."""
+    return os.fspath(file) if os.path.isabs(file) else os.path.join(os.getcwd(), file)  # noqa: PTH109, PTH117, PTH118
+
+
 def _unfold(
     source: Source, copies: bool
 ) -> Iterator[tuple[str | None, str | None, int | None, Crop | None, Content]]:
@@ -128,7 +133,7 @@ def _unfold(
     if isinstance(source, LabelledScan | str | os.PathLike):
         for scan in [source] if isinstance(source, LabelledScan) else label_scans(source):
             writer = None if scan.writer is None else writer_name(scan.writer)
-            yield scan.file, writer, scan.page, scan.crop, str(Path(scan.file).absolute())
+            yield scan.file, writer, scan.page, scan.crop, _absolute(scan.file)
     elif isinstance(source, Page):
         yield source.file, None, source.number, None, source
     elif (contents := contents_of(source)) is not None:

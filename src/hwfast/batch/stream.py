@@ -4,7 +4,6 @@ import stat
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -33,9 +32,6 @@ DEFAULT_TIMEOUT = 60
 
 Recall: TypeAlias = Callable[[str, int, Crop | None], NDArray[Any] | None]
 """Takes a digest, a page number and a crop, and gives that page's description if it has one."""
-
-_WINDOW = 8
-"""How many times its capacity a runner may get ahead of the first page that is not given out."""
 
 
 class BatchOptions(TypedDict, total=False):
@@ -106,29 +102,31 @@ def describe_pages(
     return outcomes()
 
 
-@dataclass
 class _Slot:
     """A page's place in the output."""
 
-    page: int
     outcome: Outcome | None = None
-    is_settled: bool = False
+    is_settled = False
+
+    def __init__(self, page: int) -> None:
+        self.page = page
 
 
-@dataclass
 class _Reading:
     """A document's pages in the window. The reply for its first page says how many more it has."""
 
-    document: Document
-    content: Content
-    digest: str
-    hashed: tuple[Stamp | None, str] | None
+    digest = ""
+    hashed: tuple[Stamp | None, str] | None = None
     """What `Task.hashed` is for its pages."""
-    unsent: deque[int]
-    awaits_count: bool
-    slots: deque[_Slot] = field(default_factory=deque)
     stamp: Stamp | None = None
     """Of the file as its first page found it."""
+
+    def __init__(self, document: Document, content: Content, first_page: int) -> None:
+        self.document = document
+        self.content = content
+        self.awaits_count = document.page is None
+        self.unsent = deque([first_page if document.page is None else document.page])
+        self.slots: deque[_Slot] = deque()
 
 
 class _Stream:
@@ -168,12 +166,11 @@ class _Stream:
 
     def _fill(self) -> bool:
         """Start pages, earliest first, while there is room. False once all are given out."""
-        while self._running < (capacity := self._runner.capacity):
-            most = _WINDOW * capacity if capacity > 1 else 1
+        while self._running < self._runner.capacity:
             reading = next((reading for reading in self._window if reading.unsent), None)
             # Later documents may fill the window, but must not hold up the first.
             is_first = reading is not None and reading is self._window[0]
-            if (len(self._window[0].slots) if is_first else self._held) >= most:
+            if (len(self._window[0].slots) if is_first else self._held) >= self._runner.window:
                 break
             if (reading := reading or self._next_reading()) is None:
                 break
@@ -182,16 +179,13 @@ class _Stream:
 
     def _next_reading(self) -> _Reading | None:
         for document, content in self._documents:
-            digest, hashed = "", None
+            reading = _Reading(document, content, self._read.pages.first if self._read.pages else 1)
             if self._digests and isinstance(content, str):
-                _, digest = hashed = self._hash(content)
+                _, reading.digest = reading.hashed = self._hash(content)
             elif self._digests and not isinstance(content, str):
-                digest = content_digest(content)
-            first = self._read.pages.first if self._read.pages else 1
-            page = first if document.page is None else document.page
-            unsent, awaits_count = deque([page]), document.page is None
-            self._window.append(_Reading(document, content, digest, hashed, unsent, awaits_count))
-            return self._window[-1]
+                reading.digest = content_digest(content)
+            self._window.append(reading)
+            return reading
         return None
 
     def _hash(self, file: str) -> tuple[Stamp | None, str]:

@@ -1,9 +1,11 @@
 """The command line. Command NAME is the function NAME of the module NAME, loaded when it runs."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -11,6 +13,7 @@ from typing import Any
 import click
 
 from hwfast import __version__
+from hwfast.blas import one_blas_thread
 from hwfast.cli.terminal import NOTHING_DONE, say
 from hwfast.errors import HwfastError, LabelError
 
@@ -64,8 +67,7 @@ class _Commands(click.Group):
 
 @cache
 def _load(name: str) -> click.Command:
-    # Set before NumPy loads: it then starts sooner, and a lone thread can fork its workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    one_blas_thread.for_good()
     # Modules are never garbage. Sparing them the collector, now and at exit, saves a fifth of the
     # time that one page takes.
     gc.disable()
@@ -91,3 +93,18 @@ def main() -> None:
     Results go to standard output, progress to standard error. The exit status is 0 when all was
     done, 1 when some pages failed and the rest were done, and 2 when nothing could be done.
     """
+
+
+def run() -> None:
+    """The program. It ends without freeing every object, which takes as long as a page does."""
+    try:
+        main(prog_name="hwfast")
+    except SystemExit as ending:
+        if not isinstance(ending.code, int) or sys.getprofile() or sys.gettrace():
+            raise
+        atexit._run_exitfuncs()
+        with suppress(AttributeError, OSError):  # no stream, or a full one: the usual way copes
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(ending.code)
+        raise

@@ -34,12 +34,9 @@ def decode(content: Content, read: ReadOptions) -> Grey:
     try:
         with _open(content) as image:
             read.check_size(image.height, image.width)
-            grey = from_pillow(image)
+            return from_pillow(image)
     except _Image.DecompressionBombError as error:
         raise UnreadableScanError(f"too large for Pillow ({error})") from error
-    if image.format == "PNG":
-        _open(content).verify()  # decoding skips the checksums
-    return grey
 
 
 def decode_stored_jpeg(content: Content) -> Grey:
