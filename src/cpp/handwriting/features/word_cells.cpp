@@ -85,10 +85,15 @@ class FeatureImages {
   AxisTotals total_axis(const Box& box) const {
     AxisTotals totals;
     for (int y = box.top; y < box.bottom; ++y) {
+      // In narrow integers, which every CPU has vectors of. A depth is under half the shorter side.
+      std::int32_t sum = 0;
+      std::int16_t greatest = 0;
       for (const std::int32_t depth : std::span(axis_.row(y) + box.left, box.width())) {
-        totals.sum += depth;
-        totals.greatest = std::max(totals.greatest, depth);
+        sum += depth;
+        greatest = std::max(greatest, static_cast<std::int16_t>(depth));
       }
+      totals.sum += sum;
+      totals.greatest = std::max<std::int32_t>(totals.greatest, greatest);
     }
     return totals;
   }
