@@ -61,16 +61,21 @@ def identify(known, query_sets, methods):
     return rates
 
 
+def first_and_other_pages(folder):
+    scans = Labelled.of(folder)
+    files, writers = np.array(scans.files), scans.writers
+    is_first = np.append(True, writers[1:] != writers[:-1])
+    return (files[is_first], writers[is_first]), (files[~is_first], writers[~is_first])
+
+
 def protocols(arguments):
     """Yield the known pages and the sets of queries of each collection."""
-    hard = hard_queries(arguments)
-    known, *queries = (Labelled.of(hard / name) for name in ("known", *IAM_CONDITIONS))
-    yield (known.files, known.writers), [(one.files, one.writers) for one in queries]
+    known, _ = first_and_other_pages(arguments.data / "iam")
+    harder = (Labelled.of(hard_queries(arguments, condition)) for condition in IAM_CONDITIONS)
+    yield known, [(one.files, one.writers) for one in harder]
     for name in OTHER_FOLDERS:
-        scans = Labelled.of(arguments.data / name)
-        files, writers = np.array(scans.files), scans.writers
-        is_first = np.append(True, writers[1:] != writers[:-1])
-        yield (files[is_first], writers[is_first]), [(files[~is_first], writers[~is_first])]
+        known, queries = first_and_other_pages(arguments.data / name)
+        yield known, [queries]
 
 
 def ablation(arguments):
