@@ -1,5 +1,6 @@
 """PNG, through kornia-rs: several times as fast as libpng, and strict about checksums."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from hwfast.scans.tags import exif_orientation
 
 _MODES = {0: "mono", 2: "rgb", 6: "rgba"}  # by colour type
 _CHUNK = struct.Struct(">I4s")
+_END = b"\0\0\0\0IEND\xaeB`\x82"
+_MAY_HOLD_ORIENTATION = re.compile(rb"[^\0]*(exif|xmp)\0")
 
 
 def decode(content: Content, read: ReadOptions) -> Grey:
@@ -23,8 +26,7 @@ def decode(content: Content, read: ReadOptions) -> Grey:
     if depth < 8 or colour not in _MODES or b"tRNS" in chunks or b"acTL" in chunks:
         from hwfast.scans import pillow
 
-        _check_sums(content)  # Pillow skips those of the pixels
-        return pillow.decode(content, read)
+        return pillow.decode(_for_pillow(content), read)
     decoder = io.decode_image_png_u8 if depth == 8 else io.decode_image_png_u16
     grey = flatten(decoder(content, (height, width), _MODES[colour]))
     return upright(grey, exif_orientation(content[chunks[b"eXIf"]])) if b"eXIf" in chunks else grey
@@ -39,10 +41,13 @@ def _chunks(content: bytes) -> Iterator[tuple[bytes, slice]]:
         offset += length + 12
 
 
-def _check_sums(content: bytes) -> None:
+def _for_pillow(content: bytes) -> bytes:
+    """Check the sums, as Pillow does not for the pixels, and drop the notes that it is slow on."""
+    kept = [content[:8]]
     for name, data in _chunks(content):
-        if (
-            zlib.crc32(content[data], zlib.crc32(name)).to_bytes(4)
-            != content[data.stop : data.stop + 4]
-        ):
+        chunk = content[data.start - 8 : data.stop + 4]
+        if zlib.crc32(chunk[4:-4]).to_bytes(4) != chunk[-4:]:
             raise ValueError(f"bad checksum in {name.decode('latin-1')}")
+        if name != b"tEXt" or _MAY_HOLD_ORIENTATION.match(chunk, 8):
+            kept.append(chunk)
+    return b"".join([*kept, _END])
