@@ -24,7 +24,7 @@ def test_summary_equals_the_plain_twin(simd_level, writer, dpi, tilt):
     grey = Image.fromarray(write_page(writer, 1, lines=2, dpi=dpi))
     page = hwfast.Page(grey.rotate(tilt, Image.Resampling.BILINEAR, expand=True, fillcolor=255))
     pose = page.handwriting.skew, page.handwriting.scale
-    expected = reference.summary(kernels.contours(page.ink), *pose)
+    expected = reference.embedding(kernels.contours(page.ink), *pose)
     errors = abs(method.summarise(method.describe(page)) - np.minimum(expected, 255 / 32))
     # Rounding to a byte, and the odd hairpin turn that may count as either left or right.
     assert errors.mean() < 0.02

@@ -38,7 +38,7 @@ def count_shapes(points, reach, bins, gentle):
     return counts[:-1, :-1, :-1, :-1].ravel()
 
 
-def summary(contours, skew, scale):
+def embedding(contours, skew, scale):
     curves = [resampled(contour, skew, scale) for contour in contours if len(contour.codes)]
     blocks = [
         sum(

@@ -92,12 +92,12 @@ def cell_features(word, columns=4, rows=3):
     height, width, pen = bottom - top, right - left, ink.sum() / skeleton.sum()
     features = [pen, axis.sum() / ink.sum(), width / height, axis.max()]
 
-    marks = list(skeleton_nodes(skeleton, pen).items())
-    marks += [(point, "corners") for point in pixels_of(kernels.facet_corners(skeleton))]
-    marks += [(point, "skeleton") for point in pixels_of(skeleton)]
-    marks += [(point, "area") for point in product(range(top, bottom), range(left, right))]
+    points = list(skeleton_nodes(skeleton, pen).items())
+    points += [(point, "corners") for point in pixels_of(kernels.facet_corners(skeleton))]
+    points += [(point, "skeleton") for point in pixels_of(skeleton)]
+    points += [(point, "area") for point in product(range(top, bottom), range(left, right))]
     counts = Counter(
-        ((y - top) * rows // height, (x - left) * columns // width, kind) for (y, x), kind in marks
+        ((y - top) * rows // height, (x - left) * columns // width, kind) for (y, x), kind in points
     )
     for cell in product(range(rows), range(columns)):
         kinds = "isolated", "corners", "crossings", "branches", "ends"

@@ -84,8 +84,8 @@ class WordMethod(PublishedMethod):
         return words
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
-        summary: NDArray[np.float32] = self._evened(description).mean(axis=0)
-        return summary
+        embedding: NDArray[np.float32] = self._evened(description).mean(axis=0)
+        return embedding
 
     @abstractmethod
     def _own_names(self) -> tuple[str, ...]:
