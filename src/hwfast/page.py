@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from hwfast._core.bitmap import Bitmap
 from hwfast._core.layout import Layout, Words, count_lines_by_column, find_layout
-from hwfast._core.page import Handwriting
+from hwfast._core.page import Handwriting, Placement, find_handwriting
 from hwfast.errors import BlankPageError, UnreadableScanError
 from hwfast.lazy import lazy_property
-from hwfast.scans import Crop, ReadOptions, Scan, read_scan, read_scans, to_grey
+from hwfast.scans import Crop, ReadOptions, Scan, read_scan, read_scans, to_scan
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -34,21 +34,21 @@ class Page:
         number: The page's number in its file, from 1.
         shape: The whole scan's (height, width).
         origin: The (row, column) at which the crop starts.
-        handwriting: What the methods describe. Its pixels count from `origin`.
+        handwriting: What the methods describe, in the pixels of the upright sheet.
     """
 
     def __init__(self, source: "Scan | NDArray[Any] | Image.Image", *, otsu: bool = False) -> None:
-        scan = source if isinstance(source, Scan) else Scan(to_grey(source))
+        scan = source if isinstance(source, Scan) else to_scan(source)
         self.file = scan.file
         self.number = scan.page
         self.origin = scan.origin
         self.shape: tuple[int, int] = scan.whole_shape or scan.grey.shape
-        self.handwriting = Handwriting(scan.grey)
-        self._otsu: Bitmap | None = None
-        if otsu:
-            from hwfast.kernels import binarize  # which a cold start can do without
+        self.handwriting, self._otsu = find_handwriting(scan.grey, scan.chroma, otsu)
 
-            self._otsu = binarize(scan.grey, packed=True)
+    @property
+    def turn(self) -> int:
+        """How far the scan was turned clockwise to be read: 0, 90, 180 or 270 degrees."""
+        return self.handwriting.placement.turn
 
     @property
     def is_blank(self) -> bool:
@@ -64,20 +64,21 @@ class Page:
 
     def cropped(self, crop: Crop) -> "Page":
         """The page with only the writing that lies in a region of its whole scan."""
+        placement = self.handwriting.placement
         box = np.reshape(crop.box(*self.shape), (2, 2))
-        (top, left), (bottom, right) = np.clip(box - self.origin, 0, self.handwriting.ink.shape)
+        (top, left), (bottom, right) = np.clip(box - self.origin, 0, placement.scan_shape)
         if top == bottom or left == right:
             raise UnreadableScanError("the crop holds none of the page", self.file, self.number)
+        region = np.zeros(placement.scan_shape, np.bool_)
+        region[top:bottom, left:right] = True
+        kept = np.asarray(placement.on_sheet(Bitmap(region), self.handwriting.ink))
         bitmaps = self.__getstate__()["bitmaps"]
-        return self._with(
-            origin=(self.origin[0] + int(top), self.origin[1] + int(left)),
-            bitmaps=[Bitmap(np.asarray(one)[top:bottom, left:right]) for one in bitmaps],
-        )
+        return self._with(bitmaps=[Bitmap(kept & one) if one.shape[0] else one for one in bitmaps])
 
     @lazy_property
     def ink(self) -> NDArray[np.bool_]:
         """True where there is handwriting, in an array of the scan's shape."""
-        ink = np.asarray(self.handwriting.ink)
+        ink = np.asarray(self.handwriting.placement.in_scan(self.handwriting.ink))
         if ink.shape == self.shape:
             return ink
         whole = np.zeros(self.shape, np.bool_)
@@ -116,7 +117,7 @@ class Page:
 
     @property
     def layout(self) -> Layout:
-        """The lines and words as the methods take them. Their pixels count from `origin`."""
+        """The lines and words as the methods take them, in the pixels of the upright sheet."""
         return self.segmented(find_layout)
 
     def segmented(self, segmenter: Callable[..., Found], *options: Hashable) -> Found:
@@ -130,8 +131,14 @@ class Page:
         return cast(Found, self._segmentations[key])
 
     def in_scan(self, boxes: NDArray[np.int32]) -> NDArray[np.int32]:
-        """Move boxes that count from `origin` to the pixels of the whole scan."""
-        return boxes + np.array(2 * self.origin, np.int32)
+        """Move boxes from the upright sheet to the pixels of the whole scan."""
+        return self.handwriting.placement.boxes_in_scan(boxes) + np.array(2 * self.origin, np.int32)
+
+    def points_in_scan(self, points: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The same for the centres of pixels, whose (row, column) is the last axis."""
+        to_scan = np.array(self.handwriting.placement.to_scan)
+        moved = (points + 0.5) @ to_scan[:, :2].T + to_scan[:, 2]
+        return np.asarray(moved[..., :2] / moved[..., 2:] - 0.5 + self.origin, np.float32)
 
     @lazy_property
     def _segmentations(self) -> dict[Hashable, Words]:
@@ -155,11 +162,13 @@ class Page:
     def __getstate__(self) -> dict[str, Any]:
         state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}
         otsu = () if self._otsu is None else (self._otsu,)
+        at = self.handwriting.placement
+        state["placement"] = at.to_scan, *at.scan_shape, at.turn
         return state | {"bitmaps": (self.handwriting.ink, self.handwriting.removed, *otsu)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ink, removed, *otsu = state.pop("bitmaps")
-        self.handwriting = Handwriting.from_ink(ink, removed)
+        self.handwriting = Handwriting.from_ink(ink, removed, Placement(*state.pop("placement")))
         self._otsu = otsu[0] if otsu else None
         vars(self).update(state)
 

@@ -21,13 +21,16 @@ struct hwfast_layout {
 hwfast_status hwfast_clean(const uint8_t* grey, int32_t height, int32_t width, ptrdiff_t stride,
                            hwfast_page** page) {
   return new_handle(
-      page, [&] { return Handwriting(clean(byte_image("grey", grey, height, width, stride))); });
+      page, [&] { return find_handwriting({byte_image("grey", grey, height, width, stride)}); });
 }
 
 int hwfast_page_is_blank(const hwfast_page* page) { return page && page->handwriting.is_blank(); }
 
 hwfast_status hwfast_page_ink(const hwfast_page* page, hwfast_bitmap** ink) {
-  return new_handle(ink, [&] { return pointee("page", page).handwriting.ink; });
+  return new_handle(ink, [&] {
+    const Handwriting& handwriting = pointee("page", page).handwriting;
+    return handwriting.placement.in_scan(handwriting.ink);
+  });
 }
 
 hwfast_status hwfast_page_descriptor(const hwfast_page* page, float* descriptor, size_t capacity) {
@@ -50,7 +53,8 @@ hwfast_status hwfast_page_layout(const hwfast_page* page, hwfast_layout** layout
   return new_handle(layout, [&] {
     const Handwriting& handwriting = pointee("page", page).handwriting;
     Layout found = find_layout(handwriting.ink, handwriting.geometry.skew);
-    return hwfast_layout{std::move(found.lines), found.boxes(), std::move(found.word_lines)};
+    return hwfast_layout{handwriting.placement.in_scan(found.lines),
+                         handwriting.placement.in_scan(found.boxes()), std::move(found.word_lines)};
   });
 }
 

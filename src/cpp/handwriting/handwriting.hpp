@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "handwriting/cleaning/clean.hpp"
+#include "handwriting/geometry/placement.hpp"
 #include "handwriting/geometry/skew_and_scale.hpp"
 
 namespace hwfast {
@@ -19,6 +20,11 @@ struct Handwriting : CleanedPage {
 
   Contours contours;
   SkewAndScale geometry;
+  // All the above are in the pixels of the upright sheet.
+  Placement placement{same_place, ink.height(), ink.width()};
 };
+
+// Finds the sheet, turns it upright and cleans it. `otsu` gets that sheet at Otsu's threshold.
+Handwriting find_handwriting(ScanView scan, Bitmap* otsu = nullptr);
 
 }  // namespace hwfast

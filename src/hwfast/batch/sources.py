@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from copy import deepcopy
 from itertools import repeat, zip_longest
 from numbers import Integral
 from pathlib import Path
@@ -21,7 +22,7 @@ from hwfast.scans import (
     contents_of,
     file_digest,
     label_scans,
-    to_grey,
+    to_scan,
 )
 from hwfast.scans.content import stamp_of
 
@@ -139,5 +140,5 @@ def _unfold(
     elif (contents := contents_of(source)) is not None:
         yield None, None, None, None, contents
     else:
-        one = source if isinstance(source, Scan) else Scan(to_grey(source))
-        yield one.file, None, one.page, None, one._replace(grey=one.grey.copy()) if copies else one
+        one = source if isinstance(source, Scan) else to_scan(source)
+        yield one.file, None, one.page, None, deepcopy(one) if copies else one

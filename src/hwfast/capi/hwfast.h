@@ -171,7 +171,7 @@ hwfast_status hwfast_best_correlation(const hwfast_bitmap* a, const hwfast_bitma
 
 /* ---- Pages ---- */
 
-/* Finds the handwriting in an upright grey scan: paper, rules, borders, specks and machine print
+/* Finds the handwriting in a grey scan, any way up: paper, rules, borders, specks and machine print
  * are left out. A blank page is no failure here. */
 hwfast_status hwfast_clean(const uint8_t* grey, int32_t height, int32_t width, ptrdiff_t stride,
                            hwfast_page** page);

@@ -158,4 +158,4 @@ def _middles(boxes: NDArray[np.int32]) -> NDArray[np.float64]:
 
 def segments_in_scan(flat: NDArray[np.float32], page: Page) -> NDArray[np.float32]:
     """Shape the ends of segments as (segment, end, row or column), in the whole scan's pixels."""
-    return flat.reshape(-1, 2, 2) + np.array(page.origin, np.float32)
+    return page.points_in_scan(flat.reshape(-1, 2, 2))

@@ -5,7 +5,7 @@ from hwfast.scans.finding import find_scans
 from hwfast.scans.grey import to_grey
 from hwfast.scans.labelling import LabelledScan, label_scans
 from hwfast.scans.options import MAX_PIXELS, Crop, PageSelection, ReadOptions
-from hwfast.scans.reading import Scan, ScanFile, cropped, read_scan, read_scans
+from hwfast.scans.reading import Scan, ScanFile, cropped, read_scan, read_scans, to_scan
 
 __all__ = [
     "MAX_PIXELS",
@@ -25,4 +25,5 @@ __all__ = [
     "read_scan",
     "read_scans",
     "to_grey",
+    "to_scan",
 ]

@@ -21,7 +21,7 @@ from hwfast.scans.content import (
     open_content,
 )
 from hwfast.scans.formats import format_of
-from hwfast.scans.grey import Grey, contiguous
+from hwfast.scans.grey import Grey, contiguous, to_grey
 from hwfast.scans.options import Crop, ReadOptions
 
 # By format: the module, and its class for many pages or its function for one.
@@ -43,6 +43,13 @@ class Scan(NamedTuple):
     """The (row, column) of the whole page at which a cropped `grey` starts."""
     whole_shape: tuple[int, int] | None = None
     """The (height, width) of the whole page, if `grey` is cropped."""
+    chroma: Grey | None = None
+    """JFIF's two planes, Cb and Cr, at half the size of `grey`; None if it has no colour."""
+
+
+def to_scan(image: object) -> Scan:
+    """An array or a Pillow image, as `to_grey` takes them."""
+    return Scan(to_grey(image))
 
 
 class _Pages(Protocol):

@@ -16,7 +16,7 @@ using namespace cleaning;
 CleanedPage keep_handwriting(Thresholded& thresholded) {
   CleanedPage page{std::move(thresholded.all), Bitmap()};
   page.removed = erase_rules(page.ink, thresholded.strong);
-  erase_strays(page.ink, thresholded.strong, thresholded.is_pale, page.removed);
+  erase_strays(page, thresholded.strong, thresholded.is_pale);
   return page;
 }
 
@@ -44,7 +44,8 @@ CleanedPage clean_grey(GreyView grey, bool light_ink) {
 
 }  // namespace
 
-CleanedPage clean(GreyView grey) {
+CleanedPage clean(ScanView scan) {
+  const GreyView grey = scan.grey;
   if (grey.height == 0 || grey.width == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
   const bool light_ink = has_light_ink(grey);
   if (auto ink = split_two_tones(grey, light_ink)) {

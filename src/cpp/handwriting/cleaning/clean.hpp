@@ -1,17 +1,11 @@
-// Finds the handwriting in a grey scan.
+// Finds the handwriting on a sheet.
 #pragma once
 
-#include "kernels/bitmap.hpp"
+#include "handwriting/cleaning/left_out.hpp"
+#include "handwriting/scan.hpp"
 
 namespace hwfast {
 
-// Both have the size of the scan.
-struct CleanedPage {
-  Bitmap ink;
-  // Components that are no handwriting. Empty (0 x 0) when there were none.
-  Bitmap removed;
-};
-
-CleanedPage clean(GreyView grey);
+CleanedPage clean(ScanView scan);
 
 }  // namespace hwfast

@@ -194,7 +194,8 @@ void drop_lone_components(std::span<InkComponent> components, const Bitmap& ink,
 
 }  // namespace
 
-void erase_strays(Bitmap& ink, const Bitmap& strong, bool is_pale, Bitmap& removed) {
+void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale) {
+  Bitmap &ink = page.ink, &removed = page.removed;
   const LabelledRuns labelled = label_runs(ink);
   std::vector<InkComponent> components = measure_ink_components(labelled);
   if (strong.height() > 0) {

@@ -2,12 +2,12 @@
 // specks.
 #pragma once
 
-#include "kernels/bitmap.hpp"
+#include "handwriting/cleaning/left_out.hpp"
 
 namespace hwfast::cleaning {
 
-// Moves them, and machine print, from `ink` to `removed`, which may start out empty (0 x 0).
+// Moves them, and machine print, from the page's ink to what it has removed.
 // `strong` and `is_pale` are as the threshold gives them.
-void erase_strays(Bitmap& ink, const Bitmap& strong, bool is_pale, Bitmap& removed);
+void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale);
 
 }  // namespace hwfast::cleaning
