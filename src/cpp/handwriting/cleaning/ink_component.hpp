@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+#include <optional>
 
+#include "handwriting/cleaning/left_out.hpp"
 #include "kernels/components.hpp"
 
 namespace hwfast::cleaning {
@@ -12,7 +13,11 @@ namespace hwfast::cleaning {
 struct InkComponent : Component {
   std::int64_t runs = 0;
   bool is_strong = false;
-  bool is_kept = true;
+  std::optional<Reason> dropped_as = std::nullopt;
+
+  bool is_kept() const { return !dropped_as; }
+  // The first reason stands.
+  void drop(Reason reason) { dropped_as = dropped_as.value_or(reason); }
 
   int extent() const { return std::max(box.height(), box.width()); }
   // About one and a half times the width of its strokes.

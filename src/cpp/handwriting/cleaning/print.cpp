@@ -221,7 +221,7 @@ bool resembles(const Phrase& phrase, const Face& type) {
 void drop_print(std::span<InkComponent> components, const Bitmap& ink) {
   std::vector<Glyph> glyphs;
   for (InkComponent& component : components) {
-    if (component.is_kept && component.box.height() >= least_type_height)
+    if (component.is_kept() && component.box.height() >= least_type_height)
       glyphs.push_back({&component, component.box});
   }
   std::ranges::sort(glyphs, {},
@@ -255,7 +255,7 @@ void drop_print(std::span<InkComponent> components, const Bitmap& ink) {
     if (glyph.has_twin && near_print.meets(glyph.box)) add_printed(glyph.box);
   }
   for (InkComponent& component : components) {
-    if (printed.holds(component.box)) component.is_kept = false;
+    if (printed.holds(component.box)) component.drop(Reason::print);
   }
 }
 

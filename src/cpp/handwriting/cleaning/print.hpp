@@ -8,7 +8,7 @@
 
 namespace hwfast::cleaning {
 
-// Clears `is_kept` on the components of printed lines, their punctuation included.
+// Drops the components of printed lines, their punctuation included.
 void drop_print(std::span<InkComponent> components, const Bitmap& ink);
 
 }  // namespace hwfast::cleaning

@@ -47,7 +47,7 @@ void drop_borders(std::span<InkComponent> components, const LabelledRuns& labell
   for (std::size_t i = 0; i < components.size(); ++i) {
     if (may_be_border(components[i]) &&
         contacts[i] >= std::max(least_extent, components[i].extent()) / 3) {
-      components[i].is_kept = false;
+      components[i].drop(Reason::border);
     }
   }
 }
@@ -57,7 +57,7 @@ void drop_creases(std::span<InkComponent> components, int height) {
   for (InkComponent& component : components) {
     const int length = component.box.height();
     if (length >= std::max(300, height / 4) && length >= 12 * component.box.width()) {
-      component.is_kept = false;
+      component.drop(Reason::border);
     }
   }
 }
@@ -69,7 +69,7 @@ float usual(std::span<const InkComponent> components, Measure measure) {
   std::vector<std::pair<float, std::int64_t>> weighted;
   std::int64_t total = 0;
   for (const InkComponent& component : components) {
-    if (!component.is_kept || !component.is_strong || component.extent() < least_letter_extent)
+    if (!component.is_kept() || !component.is_strong || component.extent() < least_letter_extent)
       continue;
     const std::int64_t weight = std::min(component.area, 12 * component.runs);
     weighted.emplace_back(measure(component), weight);
@@ -133,13 +133,13 @@ void drop_weak(std::span<InkComponent> components, const LabelledRuns& labelled,
                const Bitmap& strong, bool is_pale, const Hand& hand) {
   std::int64_t area = 0, weak_area = 0;
   for (const InkComponent& component : components) {
-    area += component.is_kept ? component.area : 0;
-    weak_area += component.is_kept && !component.is_strong ? component.area : 0;
+    area += component.is_kept() ? component.area : 0;
+    weak_area += component.is_kept() && !component.is_strong ? component.area : 0;
   }
   // A pale pen stands apart from the dirt, and draws strokes. The darkest of the dirt does neither.
   const bool is_blotchy = hand.height < 4.5F * hand.run;
   if (is_pale && weak_area > area / (is_blotchy ? 10 : 3)) {
-    for (InkComponent& component : components) component.is_kept = false;
+    for (InkComponent& component : components) component.drop(Reason::show_through);
     return;
   }
   if (40 * weak_area <= area) return;
@@ -147,7 +147,9 @@ void drop_weak(std::span<InkComponent> components, const LabelledRuns& labelled,
     const int side = 2 * static_cast<int>(hand.run) + 1;
     note_strong_components(components, labelled, dilate(strong, side, side));
   }
-  for (InkComponent& component : components) component.is_kept &= component.is_strong;
+  for (InkComponent& component : components) {
+    if (!component.is_strong) component.drop(Reason::show_through);
+  }
 }
 
 // Random dots, once they are dense enough to join up into shapes.
@@ -174,21 +176,21 @@ void drop_lone_components(std::span<InkComponent> components, const Bitmap& ink,
   Zone near_writing(ink, std::max(8, reach / 3));
   int shaped = 0, far_dust = 0;
   for (const InkComponent& component : components) {
-    if (!component.is_kept || !hand.has_shape(component)) continue;
+    if (!component.is_kept() || !hand.has_shape(component)) continue;
     if (has_borders && is_near_a_side(component.box, ink, hand)) continue;
     near_writing.add(component.box, reach, 2 * reach);
     ++shaped;
   }
   for (InkComponent& component : components) {
-    if (!component.is_kept || near_writing.meets(component.box)) continue;
-    component.is_kept = false;
+    if (!component.is_kept() || near_writing.meets(component.box)) continue;
+    component.drop(Reason::speck);
     far_dust += hand.may_be_dust(component);
   }
   // Dust that lies all over the margins lies between the letters too.
   const bool is_dusty = far_dust >= std::max(30, shaped / 4);
   for (InkComponent& component : components) {
     if (is_dusty ? hand.may_be_dust(component) : hand.is_speck(component))
-      component.is_kept = false;
+      component.drop(Reason::speck);
   }
 }
 
@@ -210,15 +212,20 @@ void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale) {
   const Hand hand(components);
   const bool is_noise = is_static(hand, ink, std::ssize(labelled.component));
   for (InkComponent& component : components) {
-    if (is_noise || hand.is_blot(component) || hand.is_streak(component)) component.is_kept = false;
+    if (is_noise) component.drop(Reason::speck);
+    if (hand.is_blot(component)) component.drop(Reason::picture);
+    if (hand.is_streak(component)) component.drop(Reason::border);
   }
   drop_weak(components, labelled, strong, is_pale, hand);
   drop_lone_components(components, ink, hand, has_borders);
 
   if (std::ranges::all_of(components, &InkComponent::is_kept)) return;
   if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
+  for (const InkComponent& component : components) {
+    if (component.dropped_as) page.left_out.push_back({component.box, *component.dropped_as});
+  }
   for_each_run(labelled, [&](int y, Run run, int label) {
-    if (components[label].is_kept) return;
+    if (components[label].is_kept()) return;
     ink.fill(y, run.begin, run.end, false);
     removed.fill(y, run.begin, run.end);
   });
