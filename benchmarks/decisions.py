@@ -55,7 +55,8 @@ def share(cases):
 def as_pages(descriptions, claims=None):
     claims = repeat(None) if claims is None else claims
     return [
-        Described(0, None, 1, "", None, *pair) for pair in zip(claims, descriptions, strict=False)
+        Described(0, None, 1, "", None, 0, *pair)
+        for pair in zip(claims, descriptions, strict=False)
     ]
 
 

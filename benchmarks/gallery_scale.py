@@ -48,7 +48,7 @@ def crossed_pages(drawn, count):
             parents = chance.integers(DRAWN_WRITERS, size=len(places))
         description = stock[parents, chance.integers(DRAWN_PAGES, size=len(places)), places]
         yield Described(
-            page, None, 1, f"{page:064x}", None, f"{page // PAGES_A_WRITER}", description
+            page, None, 1, f"{page:064x}", None, 0, f"{page // PAGES_A_WRITER}", description
         )
 
 

@@ -156,8 +156,10 @@ class Page:
     def _repr_png_(self) -> bytes:
         from hwfast.picture import draw_findings, to_png
 
-        lines, words = self.layout.lines, self.layout.boxes
-        return to_png(draw_findings(self.handwriting, lines=lines, words=words), longest_side=1200)
+        found = draw_findings(
+            self.handwriting, origin=self.origin, lines=self.lines, words=self.words
+        )
+        return to_png(found, longest_side=1200)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}

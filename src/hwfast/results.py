@@ -32,11 +32,16 @@ class PageResult:
     """The SHA-256 of the file, or of pixels in memory; empty unless `digests=True` asked for it."""
     crop: Crop | None
     """The part of the page that was read."""
+    turn: int | None
+    """How far the page was turned clockwise to be read: 0, 90, 180 or 270 degrees.
+
+    None for a page that an enrolment knew already, and so did not read.
+    """
 
     @property
-    def place(self) -> tuple[int, str | None, int, str, Crop | None]:
+    def place(self) -> tuple[int, str | None, int, str, Crop | None, int | None]:
         """These fields, to start another result about the same page."""
-        return self.source, self.file, self.page, self.digest, self.crop
+        return self.source, self.file, self.page, self.digest, self.crop, self.turn
 
 
 @dataclass(frozen=True, slots=True)

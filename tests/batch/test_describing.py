@@ -71,8 +71,13 @@ def test_page_selection(pile, jobs):
 @any_jobs
 def test_known_pages_are_not_described(pile, jobs):
     digest = hashlib.sha256((pile / "06.tif").read_bytes()).hexdigest()
-    known = {(digest, 1, None): np.array([-1]), (digest, 3, None): np.array([-3])}
-    outcomes = describe_pages(pile, Probe(), jobs=jobs, known=lambda *page: known.get(page))
+
+    def known(document, page, its_digest):
+        if its_digest == digest and page in (1, 3):
+            return document.described(page, digest, None, np.array([-page]))
+        return None
+
+    outcomes = describe_pages(pile, Probe(), jobs=jobs, known=known)
     assert heights(outcomes) == [{6: -1, 8: -3}.get(height, height) for height in ALL]
 
 

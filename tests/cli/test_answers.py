@@ -20,6 +20,7 @@ def test_identify_gives_python_s_answers_in_every_format(hwfast, records, world,
         {
             "file": one.file,
             "page": 1,
+            "turn": 0,
             "writer": one.writer,
             "candidates": [{"writer": c.writer, "score": c.score} for c in one.candidates],
         }

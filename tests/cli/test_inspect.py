@@ -3,6 +3,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageColor
 
+from hwfast import ReadOptions, read_page
 from hwfast.cli import main
 from hwfast.picture import COLOURS
 from hwfast.synthetic import write_page
@@ -33,11 +34,23 @@ def drawn(file):
     }
 
 
-def test_everything_is_drawn_by_default():
+def test_no_layer_buries_the_ink_and_what_was_left_out_is_named():
     result = inspect("scan.png", "--output", "seen.png")
     assert result.exit_code == 0
     assert "3 lines" in result.stderr
+    assert "Left out as rule or grid" in result.stderr
+    assert drawn("seen.png") == {"ink", "removed", "lines", "words"}
+    ink = read_page("scan.png").ink
+    assert not np.asarray(Image.open("seen.png"))[: len(ink)][ink].any()
+    inspect("scan.png", "--output", "seen.png", "--show", "all")
     assert drawn("seen.png") == set(COLOURS)
+
+
+def test_boxes_lie_on_the_writing_under_a_crop():
+    inspect("scan.png", "-o", "seen.png", "--crop", "0.3,0.3,1,1", "--show", "words")
+    page = read_page("scan.png", read=ReadOptions(crop="0.3,0.3,1,1"))
+    *_, bottom, right = page.words[0] - np.tile(page.origin, 2)
+    assert Image.open("seen.png").getpixel((right, bottom)) == ImageColor.getrgb(COLOURS["words"])
 
 
 def test_layers_can_be_chosen_and_an_earlier_picture_replaced():

@@ -29,7 +29,7 @@ def fit(method, page, *more_parts, writers=WRITERS, pages=(1,)):
 
 def asked(descriptions, claims=None):
     claims = enumerate(claims or [None] * len(descriptions))
-    return [Described(0, None, n + 1, "", None, claim, descriptions[n]) for n, claim in claims]
+    return [Described(0, None, n + 1, "", None, 0, claim, descriptions[n]) for n, claim in claims]
 
 
 def identify(fitted, descriptions, top=5, rate=RATE):

@@ -11,12 +11,12 @@ import zlib
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 import hwfast
+from hwfast.batch.sources import Document
 from hwfast.batch.work import Describer
 from hwfast.errors import HwfastError
 from hwfast.output import companion, is_stream
@@ -28,7 +28,7 @@ from hwfast.scans.finding import PathName
 _OPENING = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
 PRAGMA trusted_schema = OFF; BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS descriptions (key TEXT PRIMARY KEY, checksum INTEGER, npy BLOB);
+CREATE TABLE IF NOT EXISTS descriptions (key TEXT PRIMARY KEY, turn, checksum, npy);
 COMMIT"""
 
 
@@ -78,14 +78,15 @@ class Notebook:
         with suppress(sqlite3.Error):
             (self._last_old_row,) = sql.execute("SELECT max(rowid) FROM descriptions").fetchone()
 
-    def recall(self, digest: str, page: int, crop: Crop | None) -> NDArray[Any] | None:
-        query = "SELECT checksum, npy FROM descriptions WHERE key = ? AND rowid <= ?"
-        key = self._key(digest, page, crop)
+    def recall(self, document: Document, page: int, digest: str) -> Described | None:
+        query = "SELECT turn, checksum, npy FROM descriptions WHERE key = ? AND rowid <= ?"
+        key = self._key(digest, page, document.crop)
         with suppress(sqlite3.Error, TypeError):
-            for checksum, npy in self._sql.execute(query, (key, self._last_old_row)):
+            for turn, checksum, npy in self._sql.execute(query, (key, self._last_old_row)):
                 if checksum == zlib.crc32(npy):
                     self._journal.resumed += 1
-                    return np.lib.format.read_array(BytesIO(npy), allow_pickle=False)
+                    description = np.lib.format.read_array(BytesIO(npy), allow_pickle=False)
+                    return document.described(page, digest, turn, description)
         return None
 
     def note(self, page: Described) -> None:
@@ -93,7 +94,8 @@ class Notebook:
         key, data = self._key(page.digest, page.page, page.crop), npy.getvalue()
         with suppress(sqlite3.Error):
             self._sql.execute(
-                "REPLACE INTO descriptions VALUES (?,?,?)", (key, zlib.crc32(data), data)
+                "REPLACE INTO descriptions VALUES (?,?,?,?)",
+                (key, page.turn, zlib.crc32(data), data),
             )
 
     def _key(self, digest: str, page: int, crop: Crop | None) -> str:

@@ -6,13 +6,15 @@ from copy import deepcopy
 from itertools import repeat, zip_longest
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hwfast.errors import LabelError
 from hwfast.labels import normal_name
 from hwfast.page import Page
+from hwfast.results import Described
 from hwfast.scans import (
     Crop,
     LabelledScan,
@@ -44,6 +46,13 @@ class Document(NamedTuple):
     """The one page that is wanted, or None for all."""
     crop: Crop | None
     writer: str | None
+
+    def described(
+        self, page: int, digest: str, turn: int | None, description: NDArray[Any]
+    ) -> Described:
+        return Described(
+            self.source, self.file, page, digest, self.crop, turn, self.writer, description
+        )
 
 
 def each_source(sources: Sources) -> Iterable[Source]:

@@ -8,8 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
-from numpy.typing import NDArray
-
 from hwfast.batch.executors import Runner, count_jobs, too_few_for_workers
 from hwfast.batch.journal import Journal
 from hwfast.batch.sources import (
@@ -25,13 +23,13 @@ from hwfast.batch.work import Describer, Reply, Task, Work
 from hwfast.errors import PageError, UnreadableScanError
 from hwfast.options import check_positive
 from hwfast.results import Described, Failed, Outcome
-from hwfast.scans import Crop, ReadOptions, Stamp
+from hwfast.scans import ReadOptions, Stamp
 from hwfast.scans.content import stamp_of
 
 DEFAULT_TIMEOUT = 60
 
-Recall: TypeAlias = Callable[[str, int, Crop | None], NDArray[Any] | None]
-"""Takes a digest, a page number and a crop, and gives that page's description if it has one."""
+Recall: TypeAlias = Callable[[Document, int, str], Described | None]
+"""Takes a page's document, number and digest, and gives the page if it has it."""
 
 
 class BatchOptions(TypedDict, total=False):
@@ -201,9 +199,7 @@ class _Stream:
         reading.slots.append(slot)
         self._held += 1
         for recall in self._recalls if reading.digest else ():
-            if (found := recall(reading.digest, slot.page, reading.document.crop)) is not None:
-                slot.outcome = _described(reading.document, slot.page, reading.digest, found)
-                break
+            slot.outcome = slot.outcome or recall(reading.document, slot.page, reading.digest)
         if slot.outcome is None or reading.awaits_count:
             self._submit(reading, slot)
         else:
@@ -226,7 +222,7 @@ class _Stream:
             slot.outcome = Failed(document.source, document.file, slot.page, error)
         elif result is not None:
             reading.digest = reply.digest or reading.digest
-            slot.outcome = _described(document, slot.page, reading.digest, result)
+            slot.outcome = document.described(slot.page, reading.digest, reply.turn, result)
             if self._note is not None:
                 self._note(slot.outcome)
         if reading.awaits_count and reply.page_count is None and not only_counted:
@@ -237,11 +233,6 @@ class _Stream:
             later = range(slot.page + 1, (reply.page_count or 0) + 1)
             reading.unsent.extend(filter(self._read.selects, later))
         _close(reading, slot)
-
-
-def _described(document: Document, page: int, digest: str, description: NDArray[Any]) -> Described:
-    source, file, _, crop, writer = document
-    return Described(source, file, page, digest, crop, writer, description)
 
 
 def _close(reading: _Reading, slot: _Slot) -> None:

@@ -36,6 +36,7 @@ class Reply(NamedTuple):
     stamp: Stamp | None = None
     digest: str = ""
     """Of the very bytes that were decoded: the file may have changed since the caller saw it."""
+    turn: int | None = None
 
 
 class _OpenFile(threading.local):
@@ -76,7 +77,7 @@ class Work:
                 finally:
                     if task.page >= scans.page_count:
                         self.release()
-            return reply._replace(result=self._method.describe(page))
+            return reply._replace(result=self._method.describe(page), turn=page.turn)
         except Exception as error:  # one odd page must not end a batch
             for one in (error, error.__cause__):
                 if one is not None and is_from_signal_handler(one):

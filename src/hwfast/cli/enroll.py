@@ -20,7 +20,7 @@ from hwfast.methods import DEFAULT_METHOD
 from hwfast.scans import LabelledScan, label_scans
 from hwfast.text import counted, printable
 
-_COLUMNS = ["file", "page", "writer", "status", "error"]
+_COLUMNS = ["file", "page", "writer", "status", "turn", "error"]
 
 
 @click.command()
@@ -89,6 +89,7 @@ def enroll(
                 else:
                     row = {"writer": result.writer, "status": result.status}
                     statuses[result.status] += 1
+                    statuses["turned"] += bool(result.turn)
                     nameless += result.writer is None
                 if rows is not None:
                     rows.write(place(result) | row)
@@ -120,6 +121,8 @@ def _conflicts_as_failures(
 
 def _summary(statuses: Counter[str], path: str, writers: int) -> str:
     parts = [f"Added {counted(statuses['added'], 'page')}"]
+    if turned := statuses["turned"]:
+        parts.append(f"{turned:,} had to be turned upright")
     if labelled := statuses["labelled"]:
         parts.append(f"{labelled:,} got a writer")
     if already := statuses["already enrolled"]:

@@ -14,7 +14,7 @@ from hwfast.methods.word_geometry import WordGeometry
 from hwfast.methods.word_lvq import WordLvq
 from hwfast.output import whole_file
 from hwfast.page import Page
-from hwfast.picture import draw_findings
+from hwfast.picture import REASONS, draw_findings, left_out
 from hwfast.scans import ReadOptions, read_scans
 from hwfast.text import counted
 
@@ -46,14 +46,14 @@ def _parse_layers(ctx: click.Context, parameter: click.Parameter, text: str) -> 
     "--show",
     "layers",
     metavar="LIST",
-    default="all",
+    default="lines,words",
     show_default=True,
     callback=_parse_layers,
-    help=f"What to draw over the ink: some of {', '.join(_LAYERS)}; or ink for none of them.",
+    help=f"What to draw with the ink: some of {', '.join(_LAYERS)}; all; or ink for none.",
 )
 @read_options
 def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> None:
-    """Draw the ink kept and removed on SCAN, and the lines and words found.
+    """Draw the writing found on SCAN, its lines and words, and what was left out and why.
 
     Of a file with several pages it draws the first, or the first that --pages names. The
     output replaces no image but an earlier picture from this command.
@@ -64,15 +64,21 @@ def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> Non
     pixels = next(read_scans(scan, read), None)
     if pixels is None:
         raise HwfastError(f"{scan}: has none of the pages that --pages names")
-    page = Page(pixels.grey)  # so that it counts from the corner of any crop
+    page = Page(pixels)
     found = {layer: _LAYERS[layer](page) for layer in layers}
-    picture = draw_findings(page.handwriting, grey=pixels.grey, **found)
+    picture = draw_findings(page.handwriting, grey=pixels.grey, origin=page.origin, **found)
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = _SIGNATURE
     with whole_file(output, [scan], picture=_is_signed(output), private=True) as file:
         picture.save(file, exif=exif, **_FORMATS[suffix])
     size = f"{counted(len(page.lines), 'line')} and {counted(len(page.words), 'word')}"
     say(f"Drew page {pixels.page} of {scan}, with {size}, in {output}")
+    if page.turn:
+        say(f"It was turned {page.turn} degrees clockwise to be read.")
+    areas = {REASONS[why][1]: int(mask.sum()) for why, mask in left_out(page.handwriting).items()}
+    total = sum(areas.values()) + int(page.ink.sum())
+    for why in sorted(areas, key=areas.__getitem__, reverse=True):
+        say(f"Left out as {why}: {areas[why] / total:.1%} of the ink.")
 
 
 def _is_signed(file: str) -> bool:

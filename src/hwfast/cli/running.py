@@ -70,7 +70,7 @@ class Run:
     ) -> NoReturn:
         """Write the results of `ask` as they come. A table shows failures in its last column."""
         inputs = [*files, *other_inputs, *([os.fspath(gallery.path)] if gallery else [])]
-        columns = ["file", "page", *columns, *["error"] * (self.format == "csv")]
+        columns = ["file", "page", *columns, *["turn", "error"] * (self.format == "csv")]
         error_column = columns[-1] if self.format == "table" else "error"
         kept = []
         with ExitStack() as stack:
@@ -84,6 +84,8 @@ class Run:
                     rows.write(place(result) | {error_column: result.error.cause})
                 else:
                     write(rows, result)
+                    if self.format == "table":
+                        note_turn(rows, result)
                 if self.report is not None:
                     kept.append(result)
         self.write_report(kept, gallery, settings or {})
@@ -91,7 +93,15 @@ class Run:
 
 
 def place(result: PageResult | Failed) -> dict[str, Any]:
-    return {"file": result.file, "page": result.page}
+    turn = {} if isinstance(result, Failed) else {"turn": result.turn}
+    return {"file": result.file, "page": result.page} | turn
+
+
+def note_turn(rows: Rows, result: PageResult) -> None:
+    """A table has no column for what is so seldom there."""
+    if result.turn:
+        page = f", page {result.page}," if result.page > 1 else ""
+        rows.note(f"{result.file}{page} was turned {result.turn} degrees clockwise to be read.")
 
 
 def candidate_records(candidates: Iterable[Candidate]) -> list[Row]:

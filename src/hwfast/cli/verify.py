@@ -7,7 +7,7 @@ import click
 
 from hwfast.cli import options
 from hwfast.cli.rows import Rows, open_rows
-from hwfast.cli.running import Run, candidate_records, candidate_text, place
+from hwfast.cli.running import Run, candidate_records, candidate_text, note_turn, place
 from hwfast.errors import PageError
 from hwfast.gallery import ClaimCheck, Gallery, Verification
 from hwfast.scans import label_scans
@@ -70,7 +70,7 @@ def verify(
 
 def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) -> None:
     columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
-    columns += ["statement", "caveats"] if run.format == "csv" else []
+    columns += ["statement", "caveats", "turn", "other_turn"] if run.format == "csv" else []
     with run.resumable([*scans, path]) as batch, open_rows(columns, run.form, run.output) as rows:
         try:
             result = gallery.verify(scans[0], scans[1], **batch)
@@ -88,6 +88,7 @@ def _write_pair(form: str, rows: Rows, result: Verification) -> None:
         | {
             "other_file": result.second.file,
             "other_page": result.second.page,
+            "other_turn": result.second.turn,
             "score": result.score,
             "log10_likelihood_ratio": result.log10_likelihood_ratio,
             "bounds": result.bounds,
@@ -98,6 +99,8 @@ def _write_pair(form: str, rows: Rows, result: Verification) -> None:
         }
     )
     if form == "table":
+        note_turn(rows, result.first)
+        note_turn(rows, result.second)
         rows.note(result.statement)
         rows.note(
             f"The reference is {result.same_writer_pairs:,} pairs by one writer and"

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeVar, Unpack
 import numpy as np
 
 from hwfast.batch import BatchOptions, Source, Sources, Writers, describe_pages
-from hwfast.batch.sources import writer_name
+from hwfast.batch.sources import Document, writer_name
 from hwfast.decisions.open_set import (
     DEFAULT_FALSE_ACCEPT_RATE,
     FEWEST_WRITERS,
@@ -27,11 +27,11 @@ from hwfast.gallery.settings import Settings, record_of
 from hwfast.gallery.snapshot import Snapshot
 from hwfast.matching.embeddings import Vectors
 from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
-from hwfast.methods.base import Description
 from hwfast.results import (
     Admission,
     ClaimCheck,
     Conflict,
+    Described,
     EnrolledPage,
     Enrolment,
     Failed,
@@ -40,7 +40,6 @@ from hwfast.results import (
     SearchResult,
     Verification,
 )
-from hwfast.scans import Crop
 
 DEFAULT_TOP = 5
 
@@ -170,9 +169,12 @@ class Gallery:
         """Enrol as the iterator is consumed, giving each page's result once it is on disk."""
         method = self._current_method()
 
-        def known(digest: str, page: int, crop: Crop | None) -> Description | None:
+        def known(document: Document, page: int, digest: str) -> Described | None:
             with self._database.reading() as tables:
-                return next(map(tables.description, tables.find_scan(digest, page, crop)), None)
+                for id_ in tables.find_scan(digest, page, document.crop):
+                    if (description := tables.description(id_)) is not None:
+                        return document.described(page, digest, None, description)
+            return None
 
         pages = describe_pages(sources, method, writers, known=known, **batch)
         self._database.create(record_of(method))

@@ -14,7 +14,7 @@ from hwfast.batch.sources import stamp_and_digest
 from hwfast.errors import PageError
 from hwfast.page import Page
 from hwfast.report.word_pairs import shape_words
-from hwfast.scans import Crop, ReadOptions, ScanFile
+from hwfast.scans import Crop, ReadOptions, Scan, ScanFile
 
 _PAGE_SIDE = 900  # pixels
 _USUAL_WORD_HEIGHT = 72  # pixels
@@ -87,7 +87,7 @@ class Exhibits:
         except PageError as error:
             return missing(error.cause)
 
-        found = Page(scan.grey)
+        scan, found = _upright(scan)
         boxes = _telling_words(found.words)
         image = Image.fromarray(scan.grey)
         words = _cut_words(image, boxes)
@@ -95,6 +95,19 @@ class Exhibits:
         return Exhibit(
             file, page, digest, None, data_url(image), words, shape_words(found.ink, boxes)
         )
+
+
+def _upright(scan: Scan) -> tuple[Scan, Page]:
+    """The scan as it was read, and its page, both counting from the corner of any crop."""
+    page = Page(scan := Scan(scan.grey, chroma=scan.chroma))
+    if not page.turn:
+        return scan, page
+    grey, chroma = (
+        plane if plane is None else np.rot90(plane, -page.turn // 90, (-2, -1)).copy()
+        for plane in (scan.grey, scan.chroma)
+    )
+    scan = Scan(np.asarray(grey), chroma=chroma)
+    return scan, Page(scan)
 
 
 def data_url(image: Image.Image) -> str:

@@ -46,7 +46,7 @@ def of_identifications(results: Sequence[Identification], gallery: Gallery) -> C
             if result.odd_pages:
                 outcome, tone = f"{outcome}, hand changes", "against"
                 odd = [
-                    PageResult(0, result.file, n, result.digest, result.crop)
+                    PageResult(0, result.file, n, result.digest, result.crop, None)
                     for n in result.odd_pages
                 ]
                 hands = [*hands[:1], Hand("Where the hand seems to change", odd)]
