@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks.rivals.images import SQUARE, facet_corners, padded
 from benchmarks.rivals.learning import lvq_epoch_numba
-from hwfast.methods.word_space import fit_scaling, squared_distances
+from hwfast.methods.word_scaling import fit_scaling, squared_distances
 
 ORDINARY_LOOP = 16
 

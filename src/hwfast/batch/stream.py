@@ -3,7 +3,7 @@
 import stat
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -20,7 +20,7 @@ from hwfast.batch.sources import (
     stamp_and_digest,
 )
 from hwfast.batch.work import Describer, Reply, Task, Work
-from hwfast.errors import PageError, UnreadableScanError
+from hwfast.errors import PageError, UnreadableScanError, is_from_signal_handler
 from hwfast.options import check_positive
 from hwfast.results import Described, Failed, Outcome
 from hwfast.scans import ReadOptions, Stamp
@@ -188,11 +188,14 @@ class _Stream:
 
     def _hash(self, file: str) -> tuple[Stamp | None, str]:
         """Once for all a table's rows of one file. Its task reports a file that cannot be read."""
-        with suppress(OSError, ValueError):
+        try:
             if stat.S_ISREG((status := Path(file).stat()).st_mode):
                 if stamp_of(status) != self._last_hashed[0]:
                     self._last_hashed = stamp_and_digest(file)
                 return self._last_hashed
+        except (OSError, ValueError) as error:
+            if is_from_signal_handler(error):
+                raise
         return None, ""
 
     def _start(self, reading: _Reading, slot: _Slot) -> None:

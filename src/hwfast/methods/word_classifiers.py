@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.methods.base import Model
-from hwfast.methods.word_space import squared_distances
+from hwfast.methods.word_scaling import squared_distances
 
 Words = NDArray[np.float32]
 

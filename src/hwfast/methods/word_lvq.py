@@ -12,7 +12,7 @@ from hwfast._core.layout import Words, find_words_by_closing
 from hwfast._core.words import CellOptions, PageWords
 from hwfast.blas import one_blas_thread
 from hwfast.methods.base import Description, Model
-from hwfast.methods.word_space import squared_distances
+from hwfast.methods.word_scaling import squared_distances
 from hwfast.methods.words import WordMethod, segments_in_scan
 from hwfast.options import check_count, check_positive, check_rate
 from hwfast.page import Page

@@ -16,7 +16,7 @@ from hwfast.kernels import nearest_prototypes
 from hwfast.matching.embeddings import places_by_writer
 from hwfast.methods.base import Description, Model
 from hwfast.methods.published import PublishedMethod
-from hwfast.methods.word_space import fit_scaling
+from hwfast.methods.word_scaling import fit_scaling
 from hwfast.page import Page
 
 _SIDES = ("east", "northeast", "north", "northwest", "west", "southwest", "south", "southeast")
