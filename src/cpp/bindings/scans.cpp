@@ -5,16 +5,24 @@
 namespace hwfast::bindings {
 namespace {
 
-Array<std::uint8_t> luma(const Array<std::uint8_t>& pixels, std::uint8_t backdrop) {
-  if (pixels.ndim() != 3 || pixels.shape(2) < 2 || pixels.shape(2) > 4) {
-    throw py::value_error("the image must have 2, 3 or 4 channels");
+py::tuple split(const Array<std::uint8_t>& pixels, std::uint8_t backdrop, bool is_ycbcr) {
+  if (pixels.ndim() != 3 || pixels.shape(2) < 2 || pixels.shape(2) > 4 ||
+      (is_ycbcr && pixels.shape(2) != 3)) {
+    throw py::value_error("the image must have 2, 3 or 4 channels, and YCbCr has 3");
   }
-  Array<std::uint8_t> grey({pixels.shape(0), pixels.shape(1)});
-  without_gil([&, to = grey.mutable_data()] {
-    simd::use<simd::Grey>().luma(pixels.data(), grey.size(), static_cast<int>(pixels.shape(2)),
-                                 backdrop, to);
+  if (std::max(pixels.shape(0), pixels.shape(1)) > 1 << 30) {
+    throw py::value_error("the image is too large");
+  }
+  const auto height = static_cast<int>(pixels.shape(0));
+  const auto width = static_cast<int>(pixels.shape(1));
+  const auto samples =
+      is_ycbcr ? simd::Samples::ycbcr : static_cast<simd::Samples>(pixels.shape(2));
+  Array<std::uint8_t> grey({height, width});
+  Array<std::uint8_t> chroma({2, (height + 1) / 2, (width + 1) / 2});
+  const bool has_colour = without_gil([&, luma = grey.mutable_data(), to = chroma.mutable_data()] {
+    return simd::use<simd::Grey>().split(pixels.data(), height, width, samples, backdrop, luma, to);
   });
-  return grey;
+  return py::make_tuple(grey, has_colour ? py::object(chroma) : py::none());
 }
 
 Array<std::uint8_t> transposed(const py::array_t<std::uint8_t, 0>& view) {
@@ -34,7 +42,7 @@ Array<std::uint8_t> transposed(const py::array_t<std::uint8_t, 0>& view) {
   return result;
 }
 
-void define(py::module_& module) { module.def("luma", luma).def("transposed", transposed); }
+void define(py::module_& module) { module.def("split", split).def("transposed", transposed); }
 
 const Topic topic{"scans", define};
 

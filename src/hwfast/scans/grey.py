@@ -1,12 +1,13 @@
-"""Whatever a decoder or a caller has, as upright 8-bit grey."""
+"""Whatever a decoder or a caller has, as upright 8-bit planes of luma and chroma."""
 
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.scans import luma, transposed
+from hwfast._core.scans import split, transposed
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -17,12 +18,27 @@ ORIENTATION_TAG = 274
 _DEPTHS = (8, 10, 12, 14, 16)
 
 
+class Planes(NamedTuple):
+    """Luma, and JFIF's Cb and Cr at half its size, rounded up, if there is any colour."""
+
+    grey: Grey
+    chroma: Grey | None = None
+
+    def map(self, change: Callable[[Grey], Grey]) -> "Planes":
+        """Do the same to both, whose last two axes are rows and columns."""
+        return Planes(change(self.grey), None if self.chroma is None else change(self.chroma))
+
+
 def to_grey(image: object) -> Grey:
     """Turn an array or a Pillow image into C-ordered grey pixels, 0 black and 255 white.
 
     An array is (height, width), or has a last axis of grey, grey and alpha, RGB or RGBA. Its
     values run from 0 to 1, to 255, or to a higher power of two.
     """
+    return to_planes(image).grey
+
+
+def to_planes(image: object) -> Planes:
     pillow = sys.modules.get("PIL.Image")
     if pillow is not None and isinstance(image, pillow.Image):
         return from_pillow(image)
@@ -33,39 +49,43 @@ def to_grey(image: object) -> Grey:
         raise ValueError(f"a page is (height, width) with up to 4 channels, not {pixels.shape}")
     if pixels.dtype == np.uint8 and pixels[:1].max(initial=0) <= 1 and pixels.max(initial=0) == 1:
         pixels = pixels.view(np.bool_)
-    return contiguous(flatten(pixels))
+    return flatten(pixels).map(contiguous)
 
 
-def flatten(pixels: NDArray[Any]) -> Grey:
-    """Reduce samples of any depth to 8 bits, and a last axis of channels to grey."""
+def flatten(pixels: NDArray[Any]) -> Planes:
+    """Reduce samples of any depth to 8 bits, and a last axis of channels to planes."""
     if pixels.ndim == 2:
-        return eight_bits(pixels)
+        return Planes(eight_bits(pixels))
     if pixels.shape[2] == 1:
-        return eight_bits(pixels[..., 0])
+        return Planes(eight_bits(pixels[..., 0]))
     if pixels.dtype != np.uint8 and pixels.shape[2] != 3:  # alpha has a range of its own
         pixels = np.dstack([eight_bits(pixels[..., :-1]), eight_bits(pixels[..., -1])])
     pixels = eight_bits(pixels)
-    grey = luma(pixels, 255)
-    if pixels.shape[2] != 3 and grey.min(initial=255) > 192:
+    planes = planes_of(pixels)
+    if pixels.shape[2] != 3 and planes.grey.min(initial=255) > 192:
         alpha = pixels[..., -1]
         if 2 * np.count_nonzero(alpha) < alpha.size:  # light strokes on a clear sheet
-            return luma(pixels, 0)
-    return grey
+            return planes_of(pixels, backdrop=0)
+    return planes
 
 
-def upright(grey: Grey, orientation: object) -> Grey:
+def planes_of(pixels: Grey, *, backdrop: int = 255, is_ycbcr: bool = False) -> Planes:
+    return Planes(*split(pixels, backdrop, is_ycbcr))
+
+
+def upright(planes: Planes, orientation: object) -> Planes:
     """A view of the pixels as an EXIF orientation, 1 to 8, says to show them."""
     if orientation in (5, 6, 7, 8):
-        grey = grey.T
+        planes = planes.map(np.matrix_transpose)
     down = -1 if orientation in (3, 4, 7, 8) else 1
     across = -1 if orientation in (2, 3, 6, 7) else 1
-    return grey[::down, ::across]
+    return planes.map(lambda plane: plane[..., ::down, ::across])
 
 
 def contiguous(view: Grey) -> Grey:
     """The pixels in C order, copied only if they are not."""
-    if not view.flags.c_contiguous and abs(view.strides[0]) == 1:
-        return transposed(view.T)
+    if not view.flags.c_contiguous and abs(view.strides[-2]) == 1:
+        return transposed(view.T) if view.ndim == 2 else np.stack(list(map(contiguous, view)))
     return np.ascontiguousarray(view)
 
 
@@ -92,13 +112,28 @@ def eight_bits(samples: NDArray[Any]) -> Grey:
     return levels.astype(np.uint8)
 
 
-def from_pillow(image: "Image") -> Grey:
+def from_pillow(image: "Image") -> Planes:
     image.load()  # turns a TIFF upright, and drops its tag
-    orientation = image.getexif().get(ORIENTATION_TAG)
+    return upright(stored_in(image), image.getexif().get(ORIENTATION_TAG)).map(contiguous)
+
+
+def stored_in(image: "Image") -> Planes:
+    if image.mode == "YCbCr":
+        return planes_of(np.asarray(image), is_ycbcr=True)
     if image.mode == "LAB":
-        image = image.getchannel("L")
-    elif image.mode[0] not in "IF" and image.mode not in ("L", "LA", "RGBA"):
-        image = image.convert("RGBA" if image.has_transparency_data else "L")
-    elif image.mode == "L" and image.has_transparency_data:
-        image = image.convert("LA")
-    return contiguous(upright(flatten(np.asarray(image)), orientation))
+        return Planes(np.asarray(image.getchannel("L")), _chroma_of(image))
+    if image.mode[0] in "IF" or image.mode in ("LA", "RGBA"):
+        return flatten(np.asarray(image))
+    if image.has_transparency_data:
+        return flatten(np.asarray(image.convert("LA" if image.mode == "L" else "RGBA")))
+    return Planes(np.asarray(image if image.mode == "L" else image.convert("L")), _chroma_of(image))
+
+
+def _chroma_of(image: "Image") -> Grey | None:
+    if image.mode in ("1", "L"):
+        return None
+    if image.mode == "P":
+        palette = np.array(image.getpalette() or (), np.uint8).reshape(-1, 3)
+        if (palette == palette[:, :1]).all():
+            return None
+    return planes_of(np.asarray(image if image.mode == "RGB" else image.convert("RGB"))).chroma

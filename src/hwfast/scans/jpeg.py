@@ -1,12 +1,12 @@
-"""JPEG, through simplejpeg: it decodes luma alone, and passes on libjpeg's warnings of damage."""
+"""JPEG, through simplejpeg: it passes on libjpeg's warnings of damage."""
 
 import re
 import struct
 
-from simplejpeg import decode_jpeg
+from simplejpeg import decode_jpeg, decode_jpeg_header
 
 from hwfast.scans.content import Content
-from hwfast.scans.grey import Grey, upright
+from hwfast.scans.grey import Planes, planes_of, upright
 from hwfast.scans.options import ReadOptions
 from hwfast.scans.tags import exif_orientation
 
@@ -20,16 +20,19 @@ _SPARE_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0xd[0-79]")
 _MOST_SPARE_BYTES = 32
 
 
-def decode(content: Content, read: ReadOptions) -> Grey:
+def decode(content: Content, read: ReadOptions) -> Planes:
     return upright(*decode_stored(content, read))
 
 
-def decode_stored(content: Content, read: ReadOptions) -> tuple[Grey, int]:
+def decode_stored(content: Content, read: ReadOptions) -> tuple[Planes, int]:
     """The pixels as they are stored, and their EXIF orientation."""
     orientation, scan = _read_header(content, read)
     content = content[:]
     try:
-        return decode_jpeg(content, "GRAY")[..., 0], orientation
+        grey = decode_jpeg(content, "GRAY")[..., 0]
+        if decode_jpeg_header(content)[2] == "Gray":
+            return Planes(grey), orientation
+        return Planes(grey, planes_of(decode_jpeg(content)).chroma), orientation
     except ValueError as warning:
         if _is_damaged(str(warning), content, scan):
             raise

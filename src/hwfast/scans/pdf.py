@@ -13,7 +13,7 @@ from pypdfium2 import raw
 from hwfast.errors import UnreadableScanError
 from hwfast.lazy import at_fork
 from hwfast.scans.content import Content, blocks_of
-from hwfast.scans.grey import Grey, flatten
+from hwfast.scans.grey import Grey, Planes, flatten
 from hwfast.scans.jpeg import decode_stored
 from hwfast.scans.options import ReadOptions
 
@@ -42,7 +42,7 @@ class PdfPages:
             self._open()
             self.count = len(self._document)
 
-    def decode(self, index: int) -> Grey:
+    def decode(self, index: int) -> Planes:
         with _lock:
             if self._pages_read == _PAGES_PER_OPENING:
                 self._document.close()
@@ -68,21 +68,21 @@ class PdfPages:
             raise ValueError("PDFium finds no page in it")
         self._document = pdfium.PdfDocument(document)
 
-    def _decode(self, page: pdfium.PdfPage) -> Grey:
+    def _decode(self, page: pdfium.PdfPage) -> Planes:
         marks = [mark for mark in page.get_objects() if not _is_hidden_text(mark)]
         images = [mark for mark in marks if mark.type == raw.FPDF_PAGEOBJ_IMAGE]
         for image in images:
             self._read.check_size(*reversed(image.get_px_size()))
         is_bare = len(marks) == len(images) == 1 and not raw.FPDFPage_GetAnnotCount(page)
         if is_bare and not self._has_masks and _is_shown_whole(images[0], page):
-            grey = self._decode_checked(images[0])
-            grey = _decode_image(images[0]) if grey is None else grey
-            return np.rot90(_as_placed(grey, images[0].get_matrix()), -page.get_rotation() // 90)
+            planes = self._decode_checked(images[0]) or _decode_image(images[0])
+            planes = planes.map(lambda plane: _as_placed(plane, images[0].get_matrix()))
+            return planes.map(lambda plane: np.rot90(plane, -page.get_rotation() // 90, (-2, -1)))
         for image in images:
             self._decode_checked(image)
         return self._draw(page, _scan_scale(images, page))
 
-    def _decode_checked(self, image: pdfium.PdfImage) -> Grey | None:
+    def _decode_checked(self, image: pdfium.PdfImage) -> Planes | None:
         """Raise on the damage that PDFium would paint over. Checking a JPEG gives its pixels."""
         filters = image.get_filters()
         if filters[-1:] == ["DCTDecode"]:
@@ -95,14 +95,15 @@ class PdfPages:
             deflate_decode(bytes(image.get_data()), out=room.data)
         return None
 
-    def _draw(self, page: pdfium.PdfPage, scale: float) -> Grey:
+    def _draw(self, page: pdfium.PdfPage, scale: float) -> Planes:
         width, height = (max(1, round(side * scale)) for side in page.get_size())
         self._read.check_size(height, width)
-        with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
-            grey: Grey = bitmap.to_numpy()
-            grey[:] = 255
-            raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, raw.FPDF_ANNOT)
-        return grey
+        with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)) as bitmap:
+            pixels: Grey = bitmap.to_numpy()
+            pixels[:] = 255
+            flags = raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER
+            raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, flags)
+        return flatten(pixels)
 
 
 def _is_hidden_text(mark: pdfium.PdfObject) -> bool:
@@ -124,17 +125,17 @@ def _is_shown_whole(image: pdfium.PdfImage, page: pdfium.PdfPage) -> bool:
     )
 
 
-def _decode_image(image: pdfium.PdfImage) -> Grey:
+def _decode_image(image: pdfium.PdfImage) -> Planes:
     bitmap = image.get_bitmap()  # owns the pixels
     pixels = bitmap.to_numpy()
-    return flatten(pixels[..., 2::-1]) if pixels.ndim == 3 else np.array(pixels)
+    return flatten(pixels[..., 2::-1]) if pixels.ndim == 3 else Planes(np.array(pixels))
 
 
 def _as_placed(grey: Grey, matrix: pdfium.PdfMatrix) -> Grey:
     a, b, c, d, _, _ = matrix.get()
     if abs(a) > abs(b):
-        return grey[:: 1 if d > 0 else -1, :: 1 if a > 0 else -1]
-    return grey.T[:: -1 if b > 0 else 1, :: -1 if c > 0 else 1]
+        return grey[..., :: 1 if d > 0 else -1, :: 1 if a > 0 else -1]
+    return grey.mT[..., :: -1 if b > 0 else 1, :: -1 if c > 0 else 1]
 
 
 def _resolution(image: pdfium.PdfImage) -> tuple[float, float]:

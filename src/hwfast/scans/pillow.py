@@ -11,13 +11,12 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import PIL
 
 from hwfast.errors import UnreadableScanError
 from hwfast.scans.content import Content, stream_of
 from hwfast.scans.formats import format_of
-from hwfast.scans.grey import Grey, from_pillow
+from hwfast.scans.grey import Planes, from_pillow, stored_in
 from hwfast.scans.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ _COMPILED = {"Image": "_imaging", "WebPImagePlugin": "_webp", "AvifImagePlugin":
 _NO_WARNINGS = SimpleNamespace(warn=lambda *args, **kwargs: None)
 
 
-def decode(content: Content, read: ReadOptions) -> Grey:
+def decode(content: Content, read: ReadOptions) -> Planes:
     try:
         with _open(content) as image:
             read.check_size(image.height, image.width)
@@ -39,13 +38,13 @@ def decode(content: Content, read: ReadOptions) -> Grey:
         raise UnreadableScanError(f"too large for Pillow ({error})") from error
 
 
-def decode_stored_jpeg(content: Content) -> Grey:
+def decode_stored_jpeg(content: Content) -> Planes:
     with _open(content) as image:
-        image.draft("L", None)
-        return np.asarray(image.convert("L"))
+        image.draft("YCbCr", None)
+        return stored_in(image)
 
 
-def decode_heic(content: Content, read: ReadOptions) -> Grey:
+def decode_heic(content: Content, read: ReadOptions) -> Planes:
     """Without pillow-heif's plugin, which obeys the settings of the shared Pillow."""
     try:
         from pillow_heif import open_heif

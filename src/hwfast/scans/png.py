@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kornia_rs import io
 
 from hwfast.scans.content import Content
-from hwfast.scans.grey import Grey, flatten, upright
+from hwfast.scans.grey import Planes, flatten, upright
 from hwfast.scans.options import ReadOptions
 from hwfast.scans.tags import exif_orientation
 
@@ -18,7 +18,7 @@ _END = b"\0\0\0\0IEND\xaeB`\x82"
 _MAY_HOLD_ORIENTATION = re.compile(rb"[^\0]*(exif|xmp)\0")
 
 
-def decode(content: Content, read: ReadOptions) -> Grey:
+def decode(content: Content, read: ReadOptions) -> Planes:
     width, height, depth, colour = struct.unpack(">IIBB", content[16:26])
     read.check_size(height, width)
     content = content[:]
@@ -28,8 +28,8 @@ def decode(content: Content, read: ReadOptions) -> Grey:
 
         return pillow.decode(_for_pillow(content), read)
     decoder = io.decode_image_png_u8 if depth == 8 else io.decode_image_png_u16
-    grey = flatten(decoder(content, (height, width), _MODES[colour]))
-    return upright(grey, exif_orientation(content[chunks[b"eXIf"]])) if b"eXIf" in chunks else grey
+    planes = flatten(decoder(content, (height, width), _MODES[colour]))
+    return upright(planes, b"eXIf" in chunks and exif_orientation(content[chunks[b"eXIf"]]))
 
 
 def _chunks(content: bytes) -> Iterator[tuple[bytes, slice]]:

@@ -21,7 +21,7 @@ from hwfast.scans.content import (
     open_content,
 )
 from hwfast.scans.formats import format_of
-from hwfast.scans.grey import Grey, contiguous, to_grey
+from hwfast.scans.grey import Grey, Planes, contiguous, to_planes
 from hwfast.scans.options import Crop, ReadOptions
 
 # By format: the module, and its class for many pages or its function for one.
@@ -49,23 +49,24 @@ class Scan(NamedTuple):
 
 def to_scan(image: object) -> Scan:
     """An array or a Pillow image, as `to_grey` takes them."""
-    return Scan(to_grey(image))
+    grey, chroma = to_planes(image)
+    return Scan(grey, chroma=chroma)
 
 
 class _Pages(Protocol):
     count: int
 
-    def decode(self, index: int) -> Grey: ...
+    def decode(self, index: int) -> Planes: ...
     def close(self) -> None: ...
 
 
 class _OnePage:
     count = 1
 
-    def __init__(self, decode: Callable[[], Grey]) -> None:
+    def __init__(self, decode: Callable[[], Planes]) -> None:
         self._decode = decode
 
-    def decode(self, index: int) -> Grey:
+    def decode(self, index: int) -> Planes:
         return self._decode()
 
     def close(self) -> None:
@@ -127,8 +128,8 @@ class ScanFile:
         with self._reporting(page), self._unchanged():
             if not 1 <= page <= self.page_count:
                 raise UnreadableScanError(f"no such page: the file has {self.page_count}")
-            scan = Scan(self._pages.decode(page - 1), self.file, page)
-            return cropped(scan, crop or self._read.crop)
+            grey, chroma = self._pages.decode(page - 1)
+            return cropped(Scan(grey, self.file, page, chroma=chroma), crop or self._read.crop)
 
     def close(self) -> None:
         self._opened.close()
@@ -193,12 +194,17 @@ def read_scans(path: ScanSource, read: ReadOptions | None = None) -> Iterator[Sc
 def cropped(scan: Scan, crop: Crop | None) -> Scan:
     """The part of the scan inside the crop, in C order."""
     if crop is None:
-        return scan._replace(grey=contiguous(scan.grey))
+        grey, chroma = Planes(scan.grey, scan.chroma).map(contiguous)
+        return scan._replace(grey=grey, chroma=chroma)
     height, width = scan.grey.shape
     top, left, bottom, right = crop.box(height, width)
     if top == bottom or left == right:
         cause = f"the crop holds none of the page's {width} x {height} pixels"
         raise UnreadableScanError(cause, scan.file, scan.page)
     origin = scan.origin[0] + top, scan.origin[1] + left
-    grey = contiguous(scan.grey[top:bottom, left:right])
-    return Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width))
+    grey, chroma = scan.grey[top:bottom, left:right], scan.chroma
+    if chroma is not None:
+        rows, columns = ((side + 1) // 2 for side in grey.shape)
+        chroma = chroma[:, top // 2 :, left // 2 :][:, :rows, :columns]
+    part = Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width), chroma)
+    return cropped(part, None)

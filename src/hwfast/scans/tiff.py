@@ -10,9 +10,8 @@ from imagecodecs import _tiff, tiff_decode
 from imagecodecs._tiff import _log_warning
 from numpy.typing import NDArray
 
-from hwfast._core.scans import luma
 from hwfast.scans.content import Content, stream_of
-from hwfast.scans.grey import ORIENTATION_TAG, Grey, eight_bits, flatten, upright
+from hwfast.scans.grey import ORIENTATION_TAG, Grey, Planes, eight_bits, flatten, planes_of, upright
 from hwfast.scans.options import ReadOptions
 from hwfast.scans.tags import Directory, directories
 
@@ -63,7 +62,7 @@ class TiffPages:
         self._offsets = self._offsets or [Directory(content).offset]
         self.count = len(self._offsets)
 
-    def decode(self, index: int) -> Grey:
+    def decode(self, index: int) -> Planes:
         tags = Directory(self._content, self._offsets[index])
         self._read.check_size(tags.value(_HEIGHT), tags.value(_WIDTH))
         self._read.check_size(tags.value(_TILE_LENGTH), tags.value(_TILE_WIDTH))
@@ -73,20 +72,21 @@ class TiffPages:
         photometric, compression = tags.value(_PHOTOMETRIC), tags.value(_COMPRESSION)
         in_plain_strips = not tags.value(_TILE_WIDTH) and tags.value(_PLANAR, 1) == 1
         if compression == _JPEG and in_plain_strips and photometric in (_BLACK_IS_ZERO, _YCBCR):
-            grey = self._decode_jpeg_strips(tags, parts)
+            planes = self._decode_jpeg_strips(tags, parts)
         elif photometric == _CMYK and compression not in (_OLD_JPEG, _JPEG):
             # Asked for as plain samples, because libtiff's own conversion passes over damage.
             inks = self._decode_samples(tags, {_PHOTOMETRIC: _RGB})
             # The black plate dims the other three as transparency over black would.
-            grey = luma(eight_bits(~inks[..., :4]), 0)
+            planes = planes_of(eight_bits(~inks[..., :4]), backdrop=0)
         elif photometric > _PALETTE or compression in (_OLD_JPEG, _JPEG):
-            grey = flatten(self._decode_samples(tags, {}, as_rgb=True))
+            planes = flatten(self._decode_samples(tags, {}, as_rgb=True))
         else:
             samples = self._read_plain(tags, parts)
-            grey = _interpret(self._decode_samples(tags, {}) if samples is None else samples, tags)
+            samples = self._decode_samples(tags, {}) if samples is None else samples
+            planes = _interpret(samples, tags)
         if compression in _FAX and _has_tall_pixels(tags):
-            grey = np.repeat(grey, 2, axis=0)
-        return upright(grey, tags.value(ORIENTATION_TAG, 1))
+            planes = Planes(np.repeat(planes.grey, 2, axis=0))
+        return upright(planes, tags.value(ORIENTATION_TAG, 1))
 
     def close(self) -> None:
         pass
@@ -134,20 +134,25 @@ class TiffPages:
         in_planes = samples.ndim == 3 and tags.value(_PLANAR, 1) == 2 and not as_rgb
         return np.moveaxis(samples, 0, -1) if in_planes else samples
 
-    def _decode_jpeg_strips(self, tags: Directory, strips: list[slice]) -> Grey:
-        """Decode luma alone, where libtiff would go through RGBA."""
+    def _decode_jpeg_strips(self, tags: Directory, strips: list[slice]) -> Planes:
+        """Decode straight to planes, where libtiff would go through RGBA."""
         from hwfast.scans.jpeg import decode_stored
 
         tables = bytes(tags.values(_JPEG_TABLES))[:-2] or b"\xff\xd8"
-        grey = np.empty((tags.value(_HEIGHT), tags.value(_WIDTH)), np.uint8)
-        rest = grey
+        height, width = tags.value(_HEIGHT), tags.value(_WIDTH)
+        grey, chroma, top = np.empty((height, width), np.uint8), None, 0
         for strip in strips:
-            rows, _ = decode_stored(tables + self._content[strip][2:], self._read)
-            rest[: len(rows)] = rows[: len(rest), : grey.shape[1]]
-            rest = rest[len(rows) :]
-        if len(rest):
+            rows, colours = decode_stored(tables + self._content[strip][2:], self._read)[0]
+            grey[top : top + len(rows)] = rows[: len(grey[top:]), :width]
+            if colours is not None:
+                if chroma is None:
+                    chroma = np.full((2, (height + 1) // 2, (width + 1) // 2), 128, np.uint8)
+                part = chroma[:, top // 2 :][:, : colours.shape[1]]
+                part[:] = colours[:, : part.shape[1], : part.shape[2]]
+            top += len(rows)
+        if top < height:
             raise EOFError
-        return grey
+        return Planes(grey, chroma)
 
 
 def _parts(tags: Directory) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -168,8 +173,7 @@ def _end_of_data(tags: Directory) -> int:
     return max(map(add, starts, sizes), default=0)
 
 
-def _interpret(samples: NDArray[Any], tags: Directory) -> Grey:
-    """Turn stored samples into grey."""
+def _interpret(samples: NDArray[Any], tags: Directory) -> Planes:
     photometric, bits = tags.value(_PHOTOMETRIC), tags.value(_BITS, 1)
     if samples.ndim == 3:
         has_alpha = tags.value(_EXTRA_SAMPLES) != 0
@@ -177,14 +181,14 @@ def _interpret(samples: NDArray[Any], tags: Directory) -> Grey:
     if photometric == _PALETTE:
         colours = np.array(tags.values(_COLOUR_MAP), np.uint16).reshape(3, 1, -1).T
         indices = samples[..., 0] if samples.ndim == 3 else samples
-        return flatten(colours)[:, 0][indices.view(np.uint8) if bits == 1 else indices]
+        return flatten(eight_bits(colours)[:, 0].take(indices, axis=0))
     if bits < 8:
         levels = samples.view(np.uint8)
         if photometric == _WHITE_IS_ZERO:
             np.subtract(2**bits - 1, levels, out=levels)
         return flatten(np.multiply(levels, 255 // (2**bits - 1), out=levels))
-    grey = flatten(samples)
-    return np.invert(grey, out=grey) if photometric == _WHITE_IS_ZERO else grey
+    planes = flatten(samples)
+    return Planes(~planes.grey) if photometric == _WHITE_IS_ZERO else planes
 
 
 def _has_tall_pixels(tags: Directory) -> bool:
