@@ -4,22 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "handwriting/cleaning/cell_grid.hpp"
 #include "kernels/bitmap.hpp"
 
 namespace hwfast::cleaning {
-
-// One value for each cell of the scan.
-struct CellGrid {
-  CellGrid(int row_count, int column_count)
-      : rows(row_count), columns(column_count), values(std::size_t{1} * rows * columns + spare) {}
-
-  std::uint8_t* row(int y) { return values.data() + std::ptrdiff_t{y} * columns; }
-  const std::uint8_t* row(int y) const { return values.data() + std::ptrdiff_t{y} * columns; }
-
-  static constexpr int spare = 8;
-  int rows, columns;
-  std::vector<std::uint8_t> values;
-};
 
 // Levels are those of the scan with its ink made dark.
 struct Paper {
