@@ -34,6 +34,7 @@ class Page:
         number: The page's number in its file, from 1.
         shape: The whole scan's (height, width).
         origin: The (row, column) at which the crop starts.
+        regions: The text lines to which an XML file confined the reading, or None.
         handwriting: What the methods describe, in the pixels of the upright sheet.
     """
 
@@ -43,7 +44,9 @@ class Page:
         self.number = scan.page
         self.origin = scan.origin
         self.shape: tuple[int, int] = scan.whole_shape or scan.grey.shape
-        self.handwriting, self._otsu = find_handwriting(scan.grey, scan.chroma, otsu)
+        self.regions = scan.regions
+        lines = self._marked_lines()
+        self.handwriting, self._otsu = find_handwriting(scan.grey, scan.chroma, otsu, lines)
 
     @property
     def turn(self) -> int:
@@ -60,6 +63,8 @@ class Page:
         if self.is_blank:
             some = self.handwriting.has_ink
             cause = "too little writing to judge" if some else "blank page: no handwriting found"
+            if self.regions is not None:
+                cause += f" in the lines that {self.regions.file} marks"
             raise BlankPageError(cause, self.file, self.number)
 
     def cropped(self, crop: Crop) -> "Page":
@@ -73,7 +78,10 @@ class Page:
         region[top:bottom, left:right] = True
         kept = np.asarray(placement.on_sheet(Bitmap(region), self.handwriting.ink))
         bitmaps = self.__getstate__()["bitmaps"]
-        return self._with(bitmaps=[Bitmap(kept & one) if one.shape[0] else one for one in bitmaps])
+        return self._with(
+            bitmaps=[Bitmap(kept & one) if one.shape[0] else one for one in bitmaps],
+            regions=self.regions and self.regions.meeting(*box),
+        )
 
     @lazy_property
     def ink(self) -> NDArray[np.bool_]:
@@ -88,7 +96,7 @@ class Page:
 
     @lazy_property
     def lines(self) -> NDArray[np.int32]:
-        """One (top, left, bottom, right) row for each line of writing, from the top."""
+        """One (top, left, bottom, right) row for each line of writing, in reading order."""
         return self.in_scan(self.layout.lines)
 
     @lazy_property
@@ -112,7 +120,7 @@ class Page:
         Its ink is Otsu's if this page was made with `otsu`. If not, the grey pixels are gone, and
         it is all that passed the cleaning's own threshold: the same, for black on white.
         """
-        ink = self.handwriting.thresholded() if self._otsu is None else self._otsu
+        ink = self.handwriting.uncleaned(self._otsu)
         return self._with(bitmaps=(ink, Bitmap(np.zeros((0, 0), bool))))
 
     @property
@@ -144,6 +152,9 @@ class Page:
     def _segmentations(self) -> dict[Hashable, Words]:
         return {}
 
+    def _marked_lines(self) -> list[NDArray[np.float64]] | None:
+        return None if self.regions is None else [one - self.origin for one in self.regions.lines]
+
     def _with(self, **changes: Any) -> "Page":
         page = object.__new__(type(self))
         page.__setstate__(self.__getstate__() | changes)
@@ -162,7 +173,8 @@ class Page:
         return to_png(found, longest_side=1200)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in ("file", "number", "origin", "shape")}
+        names = "file", "number", "origin", "shape", "regions"
+        state = {name: getattr(self, name) for name in names}
         otsu = () if self._otsu is None else (self._otsu,)
         at = self.handwriting.placement
         state["placement"] = at.to_scan, *at.scan_shape, at.turn
@@ -170,16 +182,18 @@ class Page:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         ink, removed, *otsu = state.pop("bitmaps")
-        self.handwriting = Handwriting.from_ink(ink, removed, Placement(*state.pop("placement")))
-        self._otsu = otsu[0] if otsu else None
+        placement = Placement(*state.pop("placement"))
         vars(self).update(state)
+        self.handwriting = Handwriting.from_ink(ink, removed, placement, self._marked_lines())
+        self._otsu = otsu[0] if otsu else None
 
 
 def read_page(path: str | os.PathLike[str], page: int = 1, read: ReadOptions | None = None) -> Page:
     """Read and clean one page of a file. Pages count from 1.
 
     Raises:
-        UnreadableScanError: The file is missing, damaged, too large or no scan.
+        UnreadableScanError: The file is missing, damaged, too large or no scan, or its regions
+            cannot be used.
         BlankPageError: The page has no handwriting at all.
     """
     found = Page(read_scan(path, page, read))

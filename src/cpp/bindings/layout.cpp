@@ -27,7 +27,11 @@ void define(py::module_& module) {
   const py::call_guard<py::gil_scoped_release> no_gil;
   module.def(
       "find_layout",
-      [](const Handwriting& page) { return find_layout(page.ink, page.geometry.skew); }, no_gil);
+      [](const Handwriting& page) {
+        return page.regions ? find_layout(page.ink, page.geometry.skew, *page.regions)
+                            : find_layout(page.ink, page.geometry.skew);
+      },
+      no_gil);
   module.def(
       "find_words_by_closing",
       [](const Handwriting& page, bool keep_fine_strokes) {

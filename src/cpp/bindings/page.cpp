@@ -21,6 +21,18 @@ ScanView scan_of(const Array<std::uint8_t>& grey,
   return scan;
 }
 
+using Polygons = std::optional<std::vector<Array<double>>>;
+
+std::optional<Regions> regions_of(const Polygons& polygons) {
+  if (!polygons) return {};
+  Regions regions;
+  for (const Array<double>& corners : *polygons) {
+    const auto* first = reinterpret_cast<const Vertex*>(corners.data());
+    regions.emplace_back(first, first + corners.size() / 2);
+  }
+  return regions;
+}
+
 void define_placement(py::module_& module) {
   py::class_<Placement>(module, "Placement")
       .def(py::init([](const Homography& to_scan, int height, int width, int turn) {
@@ -54,10 +66,11 @@ void define(py::module_& module) {
     return without_gil([view = view_of(grey)] { return clean({view}).ink; });
   });
   module.def("find_handwriting", [](const Array<std::uint8_t>& grey,
-                                    const std::optional<Array<std::uint8_t>>& chroma, bool otsu) {
-    return without_gil([otsu, scan = scan_of(grey, chroma)] {
+                                    const std::optional<Array<std::uint8_t>>& chroma, bool otsu,
+                                    const Polygons& lines) {
+    return without_gil([otsu, scan = scan_of(grey, chroma), regions = regions_of(lines)] {
       std::optional<Bitmap> thresholded;
-      Handwriting page = find_handwriting(scan, otsu ? &thresholded.emplace() : nullptr);
+      Handwriting page = find_handwriting(scan, otsu ? &thresholded.emplace() : nullptr, regions);
       return std::pair(std::move(page), std::move(thresholded));
     });
   });
@@ -65,16 +78,20 @@ void define(py::module_& module) {
   py::class_<Handwriting>(module, "Handwriting")
       .def_static(
           "from_ink",
-          [](const Bitmap& ink, const Bitmap& removed, const std::optional<Placement>& placement) {
+          [](const Bitmap& ink, const Bitmap& removed, const std::optional<Placement>& placement,
+             const Polygons& lines) {
             if (removed.height() > 0 &&
                 (removed.height() != ink.height() || removed.width() != ink.width())) {
               throw py::value_error("what was removed must have the ink's size, or be empty");
             }
             Handwriting page = without_gil([&] { return Handwriting({ink, removed}); });
             page.placement = placement.value_or(page.placement);
+            if (const auto regions = regions_of(lines))
+              page.regions = page.placement.on_sheet(*regions);
             return page;
           },
-          py::arg("ink"), py::arg("removed"), py::arg("placement") = py::none())
+          py::arg("ink"), py::arg("removed"), py::arg("placement") = py::none(),
+          py::arg("lines") = py::none())
       .def_property_readonly("placement", [](const Handwriting& page) { return page.placement; })
       .def_property_readonly("left_out",
                              [](const Handwriting& page) {
@@ -88,10 +105,11 @@ void define(py::module_& module) {
       // Copies, since the kernels take only Bitmaps that own their bits.
       .def_property_readonly("ink", [](const Handwriting& page) { return page.ink; })
       .def_property_readonly("removed", [](const Handwriting& page) { return page.removed; })
-      .def("thresholded",
-           [](const Handwriting& page) {
-             Bitmap all = page.ink;
-             if (page.removed.height() > 0) all |= page.removed;
+      .def("uncleaned",
+           [](const Handwriting& page, const std::optional<Bitmap>& otsu) {
+             Bitmap all = otsu.value_or(page.ink);
+             if (!otsu && page.removed.height() > 0) all |= page.removed;
+             if (page.regions) all &= mask_of(*page.regions, all.height(), all.width());
              return all;
            })
       .def_property_readonly("has_ink",

@@ -1,28 +1,71 @@
 #include "handwriting/handwriting.hpp"
 
+#include <algorithm>
+
+#include "handwriting/cleaning/within_regions.hpp"
 #include "handwriting/geometry/sheet_outline.hpp"
 #include "handwriting/geometry/turn.hpp"
 #include "kernels/threshold.hpp"
 
 namespace hwfast {
+namespace {
 
-Handwriting find_handwriting(ScanView scan, Bitmap* otsu) {
+// Whether the sheet has all of the regions that the scan has, but for their rims.
+bool holds(const RedrawnScan& sheet, ScanView scan, Regions regions) {
+  for (Polygon& polygon : regions) {
+    for (auto& [row, column] : polygon) {
+      row = std::clamp<double>(row, 0, scan.grey.height);
+      column = std::clamp<double>(column, 0, scan.grey.width);
+    }
+  }
+  const int height = sheet.grey.height, width = sheet.grey.width;
+  const double rim = std::min(height, width) / 50.;
+  const auto is_on_sheet = [&](Vertex corner) {
+    return corner.row > -rim && corner.row < height + rim && corner.column > -rim &&
+           corner.column < width + rim;
+  };
+  return std::ranges::all_of(
+      Placement{sheet.to_source}.on_sheet(regions),
+      [&](const Polygon& polygon) { return std::ranges::all_of(polygon, is_on_sheet); });
+}
+
+Handwriting read_sheet(ScanView sheet, const Placement& placement,
+                       const std::optional<Regions>& in_scan, Bitmap* otsu) {
+  std::optional<Regions> regions;
+  RedrawnScan blanked;
+  if (in_scan) {
+    regions = placement.on_sheet(*in_scan);
+    blanked = blanked_outside(sheet, *regions);
+    sheet = blanked.view();
+  }
+  if (otsu != nullptr) *otsu = binarize(sheet.grey);
+  Handwriting page(regions ? clean_within(sheet, *regions) : clean(sheet));
+  page.regions = std::move(regions);
+  page.placement = placement;
+  return page;
+}
+
+}  // namespace
+
+Handwriting find_handwriting(ScanView scan, Bitmap* otsu, const std::optional<Regions>& regions) {
   Placement placement{same_place, scan.grey.height, scan.grey.width};
   const std::optional<RedrawnScan> sheet = cut_out_sheet(scan);
-  if (sheet) scan = sheet->view();
-  Handwriting page(clean(scan));
+  if (sheet && (!regions || holds(*sheet, scan, *regions))) {
+    scan = sheet->view();
+    placement.to_scan = sheet->to_source;
+  }
+  Handwriting page = read_sheet(scan, placement, regions, otsu);
 
   // Cleaning is done again upright, so that a turned scan gives the very ink of an upright one.
   RedrawnScan upright;
-  if (const int turn = page.is_blank() ? 0 : find_turn(page.ink, page.contours, page.geometry)) {
-    upright = turned(scan, turn);
+  placement.turn = page.is_blank() ? 0 : find_turn(page.ink, page.contours, page.geometry);
+  if (placement.turn != 0) {
+    upright = turned(scan, placement.turn);
     scan = upright.view();
-    page = Handwriting(clean(scan));
-    placement.turn = turn;
+    placement.to_scan = followed_by(upright.to_source, placement.to_scan);
+    page = read_sheet(scan, placement, regions, otsu);
   }
-  placement.to_scan = followed_by(upright.to_source, sheet ? sheet->to_source : same_place);
-  page.placement = placement;
-  if (otsu != nullptr) *otsu = binarize(scan.grey);
+  if (page.regions) note_ink_outside(page, scan, *page.regions);
   return page;
 }
 

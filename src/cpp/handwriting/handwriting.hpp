@@ -1,6 +1,7 @@
 // All that the descriptors need to know of a page.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "handwriting/cleaning/clean.hpp"
@@ -20,11 +21,15 @@ struct Handwriting : CleanedPage {
 
   Contours contours;
   SkewAndScale geometry;
+  // The text lines, if they were marked. There is then no ink outside them.
+  std::optional<Regions> regions;
   // All the above are in the pixels of the upright sheet.
   Placement placement{same_place, ink.height(), ink.width()};
 };
 
 // Finds the sheet, turns it upright and cleans it. `otsu` gets that sheet at Otsu's threshold.
-Handwriting find_handwriting(ScanView scan, Bitmap* otsu = nullptr);
+// `regions` are in the scan's pixels.
+Handwriting find_handwriting(ScanView scan, Bitmap* otsu = nullptr,
+                             const std::optional<Regions>& regions = {});
 
 }  // namespace hwfast

@@ -107,6 +107,8 @@ def content_digest(content: bytes | Scan | Page) -> str:
     digest = hashlib.sha256(f"{pixels.dtype}{pixels.shape}{content.origin}".encode())
     packed = np.ascontiguousarray(pixels) if isinstance(content, Scan) else np.packbits(pixels)
     digest.update(packed.data)
+    for polygon in content.regions.lines if content.regions else ():
+        digest.update(polygon.tobytes())
     return digest.hexdigest()
 
 

@@ -61,6 +61,8 @@ class Work:
     def __call__(self, content: Content, task: Task) -> Reply:
         reply = Reply(None, 0)
         try:
+            if isinstance(content, Page | Scan) and content.regions is None:
+                self._read.refuse_regions()
             if isinstance(content, Page):
                 page = content if task.crop is None else content.cropped(task.crop)
             elif isinstance(content, Scan):

@@ -1,14 +1,19 @@
 """Which pages of a file to read, which part of each, and how large a page may be."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from operator import index
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from hwfast.errors import UnreadableScanError
 
+if TYPE_CHECKING:
+    from hwfast.scans.regions import Regions
+
 MAX_PIXELS = 300_000_000
+_IN_MEMORY = "no regions: they are found by the name of a file, and this page came from memory"
 
 
 class Crop(NamedTuple):
@@ -72,7 +77,9 @@ class ReadOptions:
     """How to read every scan of a job. Raises ValueError for an option that makes no sense.
 
     `crop` is (top, left, bottom, right), as `Crop.parse` takes it. `pages` limits each file to
-    some pages, as `PageSelection` takes them. `max_pixels=None` lifts the size limit.
+    some pages, as `PageSelection` takes them. `max_pixels=None` lifts the size limit. `regions` is
+    a folder of ALTO or PAGE XML: only the text lines in the file with a scan's stem are read. It is
+    listed once, when first needed.
     """
 
     def __init__(
@@ -80,12 +87,18 @@ class ReadOptions:
         crop: str | Sequence[float] | None = None,
         pages: str | int | Iterable[int] | PageSelection | None = None,
         max_pixels: int | None = MAX_PIXELS,
+        regions: str | os.PathLike[str] | None = None,
     ) -> None:
         if max_pixels is not None and not max_pixels > 0:
             raise ValueError(f"max_pixels must be positive or None, not {max_pixels!r}")
+        if regions is not None and not os.path.isdir(regions):  # noqa: PTH112
+            raise ValueError(f"regions {os.fspath(regions)!r} is not a folder")
         self.crop = None if crop is None else Crop.parse(crop)
         self.pages = None if pages is None else PageSelection(pages)
         self.max_pixels = max_pixels
+        # Workers may have another current folder.
+        self.regions = None if regions is None else os.path.abspath(regions)  # noqa: PTH100
+        self._job = b"" if regions is None else os.urandom(8)
 
     def selects(self, page: int) -> bool:
         return self.pages is None or page in self.pages
@@ -98,9 +111,45 @@ class ReadOptions:
                 f"{self.max_pixels / 1e6:g} megapixels; see --max-megapixels or max_pixels"
             )
 
+    def read_regions(
+        self, file: str | None, shape: tuple[int, int], page: int, page_count: int
+    ) -> "Regions | None":
+        """The lines marked on a page of a scan, whose (height, width) is `shape`."""
+        if self.regions is None:
+            return None
+        from hwfast.scans.regions import parse_regions
+
+        return parse_regions(*self._xml_of(file), shape, page, page_count)
+
+    def refuse_regions(self) -> None:
+        """For a page in memory, which must not be read whole where regions were asked for."""
+        if self.regions is not None:
+            raise UnreadableScanError(_IN_MEMORY)
+
+    def regions_digest(self, file: str | os.PathLike[str] | None) -> str:
+        """The SHA-256 of a scan's XML file, in hexadecimal; empty if there is no `regions`.
+
+        Raises UnreadableScanError if it has no such file, as reading the scan would.
+        """
+        if self.regions is None:
+            return ""
+        from hashlib import sha256
+
+        return sha256(self._xml_of(None if file is None else os.fspath(file))[0]).hexdigest()
+
+    def _xml_of(self, file: str | None) -> tuple[bytes, str]:
+        from hwfast.scans.region_files import list_region_files
+        from hwfast.scans.regions import read_xml
+
+        if file is None:
+            raise UnreadableScanError(_IN_MEMORY)
+        name = list_region_files(self.regions, self._job).find(file)
+        return read_xml(name), name
+
     def __repr__(self) -> str:
         crop, pages = self.crop and tuple(self.crop), self.pages and str(self.pages)
-        return f"ReadOptions(crop={crop}, pages={pages!r}, max_pixels={self.max_pixels})"
+        regions = "" if self.regions is None else f", regions={self.regions!r}"
+        return f"ReadOptions(crop={crop}, pages={pages!r}, max_pixels={self.max_pixels}{regions})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ReadOptions) and repr(self) == repr(other)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib import import_module
-from typing import NamedTuple, Protocol, Self, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, cast
 
 from hwfast.errors import PageError, UnreadableScanError
 from hwfast.lazy import lazy_property
@@ -23,6 +23,9 @@ from hwfast.scans.content import (
 from hwfast.scans.formats import format_of
 from hwfast.scans.grey import Grey, Planes, contiguous, to_planes
 from hwfast.scans.options import Crop, ReadOptions
+
+if TYPE_CHECKING:
+    from hwfast.scans.regions import Regions
 
 # By format: the module, and its class for many pages or its function for one.
 _BOOKS = {"TIFF": ("tiff", "TiffPages"), "PDF": ("pdf", "PdfPages")}
@@ -45,6 +48,8 @@ class Scan(NamedTuple):
     """The (height, width) of the whole page, if `grey` is cropped."""
     chroma: Grey | None = None
     """JFIF's two planes, Cb and Cr, at half the size of `grey`; None if it has no colour."""
+    regions: "Regions | None" = None
+    """The text lines to which reading is confined, if an XML file marks them."""
 
 
 def to_scan(image: object) -> Scan:
@@ -129,7 +134,9 @@ class ScanFile:
             if not 1 <= page <= self.page_count:
                 raise UnreadableScanError(f"no such page: the file has {self.page_count}")
             grey, chroma = self._pages.decode(page - 1)
-            return cropped(Scan(grey, self.file, page, chroma=chroma), crop or self._read.crop)
+            regions = self._read.read_regions(self.file, grey.shape, page, self.page_count)
+            scan = Scan(grey, self.file, page, chroma=chroma, regions=regions)
+            return cropped(scan, crop or self._read.crop)
 
     def close(self) -> None:
         self._opened.close()
@@ -206,5 +213,5 @@ def cropped(scan: Scan, crop: Crop | None) -> Scan:
     if chroma is not None:
         rows, columns = ((side + 1) // 2 for side in grey.shape)
         chroma = chroma[:, top // 2 :, left // 2 :][:, :rows, :columns]
-    part = Scan(grey, scan.file, scan.page, origin, scan.whole_shape or (height, width), chroma)
-    return cropped(part, None)
+    whole = scan.whole_shape or (height, width)
+    return cropped(scan._replace(grey=grey, origin=origin, whole_shape=whole, chroma=chroma), None)

@@ -6,11 +6,7 @@
 namespace hwfast {
 namespace {
 
-struct Place {
-  double row, column;
-};
-
-Place moved(const Homography& h, double row, double column) {
+Vertex moved(const Homography& h, double row, double column) {
   const double depth = h[2][0] * row + h[2][1] * column + h[2][2];
   return {(h[0][0] * row + h[0][1] * column + h[0][2]) / depth,
           (h[1][0] * row + h[1][1] * column + h[1][2]) / depth};
@@ -74,6 +70,14 @@ std::vector<Box> Placement::in_scan(std::vector<Box> boxes) const {
 
 Bitmap Placement::in_scan(const Bitmap& on_sheet) const {
   return warped(on_sheet, inverse(to_scan), scan_height, scan_width);
+}
+
+Regions Placement::on_sheet(Regions in_scan) const {
+  const Homography to_sheet = inverse(to_scan);
+  for (Polygon& polygon : in_scan) {
+    for (Vertex& corner : polygon) corner = moved(to_sheet, corner.row, corner.column);
+  }
+  return in_scan;
 }
 
 Bitmap Placement::on_sheet(const Bitmap& in_scan, int height, int width) const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "handwriting/geometry/regions.hpp"
 #include "handwriting/scan.hpp"
 
 namespace hwfast {
@@ -16,6 +17,7 @@ struct Placement {
   std::vector<Box> in_scan(std::vector<Box> boxes) const;
   Bitmap in_scan(const Bitmap& on_sheet) const;
   Bitmap on_sheet(const Bitmap& in_scan, int height, int width) const;
+  Regions on_sheet(Regions in_scan) const;
 };
 
 }  // namespace hwfast

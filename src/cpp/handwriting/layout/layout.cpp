@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "handwriting/layout/marked_lines.hpp"
 #include "handwriting/layout/word_gaps.hpp"
 
 namespace hwfast {
@@ -30,6 +31,27 @@ Layout find_layout(const Bitmap& ink, float skew) {
   layout.letter_height = deskewed.letter_height;
   for (int i = 0; i < std::ssize(lines); ++i) {
     if (groupings[i].count > 0) add_line(layout, lines[i], groupings[i]);
+  }
+  return layout;
+}
+
+Layout find_layout(const Bitmap& ink, float skew, const Regions& regions) {
+  std::vector<std::vector<RowSpan>> marked;
+  for (const Polygon& polygon : regions) {
+    marked.push_back(spans_inside(polygon, ink.height(), ink.width()));
+    if (marked.back().empty()) marked.pop_back();
+  }
+  const DeskewedInk deskewed = deskew_ink(ink, skew);
+  const std::vector<LineInk> lines = split_marked_lines(deskewed, marked);
+  const std::vector<LineWords> groupings = group_words(lines, deskewed);
+  Layout layout;
+  layout.letter_height = deskewed.letter_height;
+  for (int i = 0; i < std::ssize(lines); ++i) {
+    add_line(layout, lines[i], groupings[i]);
+    if (groupings[i].count > 0) continue;
+    for (const auto& [row, columns] : marked[i]) {
+      layout.lines[i] = joined(layout.lines[i], {row, columns.begin, row + 1, columns.end});
+    }
   }
   return layout;
 }

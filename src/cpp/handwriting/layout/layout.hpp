@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "handwriting/geometry/regions.hpp"
 #include "handwriting/layout/words.hpp"
 
 namespace hwfast {
 
-// Lines run from the top, and words from the left within each line. Every line has a word.
+// Lines are in reading order, and words run from the left within each line.
 struct Layout : Words {
   std::vector<Box> lines;
   // Each word's place in `lines`.
@@ -16,6 +17,10 @@ struct Layout : Words {
 };
 
 // `skew` is the rows that a line falls for each column. It need only be roughly right.
+// Every line has a word.
 Layout find_layout(const Bitmap& ink, float skew);
+
+// The lines are those of the regions that lie on the page. One with no word has its polygon's box.
+Layout find_layout(const Bitmap& ink, float skew, const Regions& regions);
 
 }  // namespace hwfast
