@@ -9,6 +9,7 @@ a cache: a full disk or damage costs the chance to resume, and nothing else.
 import sqlite3
 import zlib
 from contextlib import suppress
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Self
@@ -18,7 +19,7 @@ import numpy as np
 import hwfast
 from hwfast.batch.sources import Document
 from hwfast.batch.work import Describer
-from hwfast.errors import HwfastError
+from hwfast.errors import HwfastError, PageError
 from hwfast.output import companion, is_stream
 from hwfast.results import Described
 from hwfast.scans import Crop, ReadOptions
@@ -30,6 +31,7 @@ PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode =
 PRAGMA trusted_schema = OFF; BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS descriptions (key TEXT PRIMARY KEY, turn, checksum, npy);
 COMMIT"""
+_MOST_FILES_AT_ONCE = 1 << 14
 
 
 class Journal:
@@ -54,7 +56,7 @@ class Journal:
     def notebook(self, method: Describer, read: ReadOptions) -> "Notebook | None":
         """The part of the journal for pages described in this way."""
         settings = hwfast.__version__, getattr(method, "version", None), method, read.max_pixels
-        return None if self._sql is None else Notebook(self, self._sql, repr(settings))
+        return None if self._sql is None else Notebook(self, self._sql, repr(settings), read)
 
     def __enter__(self) -> Self:
         return self
@@ -70,18 +72,22 @@ class Journal:
 
 
 class Notebook:
-    def __init__(self, journal: Journal, sql: sqlite3.Connection, settings: str) -> None:
+    def __init__(
+        self, journal: Journal, sql: sqlite3.Connection, settings: str, read: ReadOptions
+    ) -> None:
         self._journal = journal
         self._sql = sql
         self._settings = settings
+        # Kept from before the page is read, so that newer XML never vouches for older work.
+        self._regions_digest = lru_cache(_MOST_FILES_AT_ONCE)(read.regions_digest)
         self._last_old_row = 0  # what this run notes is no resumption, even if a file comes twice
         with suppress(sqlite3.Error):
             (self._last_old_row,) = sql.execute("SELECT max(rowid) FROM descriptions").fetchone()
 
     def recall(self, document: Document, page: int, digest: str) -> Described | None:
         query = "SELECT turn, checksum, npy FROM descriptions WHERE key = ? AND rowid <= ?"
-        key = self._key(digest, page, document.crop)
-        with suppress(sqlite3.Error, TypeError):
+        with suppress(sqlite3.Error, TypeError, PageError):  # its task reports bad XML
+            key = self._key(document.file, digest, page, document.crop)
             for turn, checksum, npy in self._sql.execute(query, (key, self._last_old_row)):
                 if checksum == zlib.crc32(npy):
                     self._journal.resumed += 1
@@ -91,17 +97,17 @@ class Notebook:
 
     def note(self, page: Described) -> None:
         np.lib.format.write_array(npy := BytesIO(), page.description, allow_pickle=False)
-        key, data = self._key(page.digest, page.page, page.crop), npy.getvalue()
-        with suppress(sqlite3.Error):
-            self._sql.execute(
-                "REPLACE INTO descriptions VALUES (?,?,?,?)",
-                (key, page.turn, zlib.crc32(data), data),
-            )
+        data = npy.getvalue()
+        with suppress(sqlite3.Error, PageError):
+            key = self._key(page.file, page.digest, page.page, page.crop)
+            row = key, page.turn, zlib.crc32(data), data
+            self._sql.execute("REPLACE INTO descriptions VALUES (?, ?, ?, ?)", row)
 
-    def _key(self, digest: str, page: int, crop: Crop | None) -> str:
+    def _key(self, file: str | None, digest: str, page: int, crop: Crop | None) -> str:
         import hashlib
 
-        return hashlib.sha256(f"{self._settings}{digest}{page}{crop}".encode()).hexdigest()
+        shaped_by = self._settings, digest, page, crop, self._regions_digest(file)
+        return hashlib.sha256(repr(shaped_by).encode()).hexdigest()
 
 
 def _open(path: Path, output: PathName) -> sqlite3.Connection | None:

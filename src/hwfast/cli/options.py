@@ -47,6 +47,12 @@ def read_options(command: _Function) -> _Function:
         "--pages", metavar="LIST", help="Read only these pages of each file: 2- or 1,3-5."
     )
     @click.option(
+        "--regions",
+        type=click.Path(exists=True, file_okay=False),
+        metavar="FOLDER",
+        help="Read only the text lines of the ALTO or PAGE XML file here that has the scan's stem.",
+    )
+    @click.option(
         "--max-megapixels",
         type=click.IntRange(min=0),
         metavar="N",
@@ -54,9 +60,11 @@ def read_options(command: _Function) -> _Function:
         help=f"Refuse larger pages; 0 lifts the limit.  [default: {MAX_PIXELS // 10**6}]",
     )
     @wraps(command)
-    def with_read(crop: str | None, pages: str | None, max_megapixels: int, **others: Any) -> Any:
+    def with_read(
+        crop: str | None, pages: str | None, regions: str | None, max_megapixels: int, **others: Any
+    ) -> Any:
         try:
-            read = ReadOptions(crop, pages, max_megapixels * 10**6 or None)
+            read = ReadOptions(crop, pages, max_megapixels * 10**6 or None, regions)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
         return command(read=read, **others)

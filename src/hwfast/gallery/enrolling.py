@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -20,15 +21,23 @@ _MOST_PAGES_A_COMMIT = 512
 
 
 def admit_pages(
-    database: Database, settings: Settings, method: Method, pages: Iterable[Outcome]
+    database: Database,
+    settings: Settings,
+    method: Method,
+    pages: Iterable[Outcome],
+    *,
+    renews: bool = False,
 ) -> Iterator[Admission | Conflict | Failed]:
-    """Store pages a few at a time, so that a killed run loses little, then give their results."""
+    """Store pages a few at a time, so that a killed run loses little, then give their results.
+
+    With `renews`, a page takes the place of an enrolled one that was described otherwise.
+    """
     for block in _commits(pages):
         with database.writing() as tables:
             if database.file.stamp() is None:  # deleted meanwhile
                 raise database.file.missing()
             settings.record(tables, method)
-            results = [p if isinstance(p, Failed) else _admit(tables, p) for p in block]
+            results = [p if isinstance(p, Failed) else _admit(tables, p, renews) for p in block]
             if any(isinstance(r, Admission) and r.status != "already enrolled" for r in results):
                 tables.note_change()
         yield from results
@@ -46,10 +55,14 @@ def _commits(pages: Iterable[Outcome]) -> Iterator[list[Outcome]]:
         yield block
 
 
-def _admit(tables: Tables, page: Described) -> Admission | Conflict:
-    found = tables.find_scan(page.digest, page.page, page.crop) or tables.find_twin(
-        page.description
-    )
+def _admit(tables: Tables, page: Described, renews: bool) -> Admission | Conflict:
+    found = tables.find_scan(page.digest, page.page, page.crop)
+    for id_, enrolled in list(found.items()) if renews else ():
+        is_its_writer = page.writer in (None, enrolled.writer) or enrolled.writer is None
+        if is_its_writer and not tables.find_twin(page.description):
+            tables.remove_pages([id_])
+            page, found = replace(page, writer=page.writer or enrolled.writer), {}
+    found = found or tables.find_twin(page.description)
     if not found:
         tables.add_page(page)
         return Admission(*page.place, page.writer, "added")

@@ -40,6 +40,7 @@ from hwfast.results import (
     SearchResult,
     Verification,
 )
+from hwfast.scans import ReadOptions
 
 DEFAULT_TOP = 5
 
@@ -176,10 +177,13 @@ class Gallery:
                         return document.described(page, digest, None, description)
             return None
 
-        pages = describe_pages(sources, method, writers, known=known, **batch)
+        batch["digests"] = True
+        # The file does not record regions, so such pages are read again, and the new reading stays.
+        renews = (batch.get("read") or ReadOptions()).regions is not None
+        pages = describe_pages(sources, method, writers, known=None if renews else known, **batch)
         self._database.create(record_of(method))
         self._owes_fit = True
-        return admit_pages(self._database, self._settings, method, pages)
+        return admit_pages(self._database, self._settings, method, pages, renews=renews)
 
     def writers(self) -> dict[str, int]:
         """Each writer's number of pages, by name."""

@@ -119,6 +119,8 @@ def _record(
         record["method"] = gallery.method
     record["crop"] = ",".join(f"{edge:g}" for edge in read.crop) if read.crop else "whole page"
     record["pages"] = str(read.pages or "all")
+    if read.regions is not None:
+        record["regions"] = read.regions
     return record | dict(settings)
 
 
