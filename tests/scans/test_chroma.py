@@ -1,5 +1,3 @@
-from io import BytesIO
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +5,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from hwfast.scans import ReadOptions, read_scan, to_scan
+from tests.scans.files import saved
 
 CB_CR = np.array([[-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]])
 
@@ -16,11 +15,6 @@ def chroma_of(rgb):
     rgb = np.pad(rgb, [(0, rgb.shape[0] % 2), (0, rgb.shape[1] % 2), (0, 0)], "edge")
     means = rgb.reshape(len(rgb) // 2, 2, -1, 2, 3).mean((1, 3))
     return np.moveaxis(128 + means @ CB_CR.T, -1, 0)
-
-
-def saved(image, form, **options):
-    image.save(file := BytesIO(), form, **options)
-    return file.getvalue()
 
 
 @pytest.fixture(scope="module")

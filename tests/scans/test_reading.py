@@ -18,6 +18,7 @@ from PIL import Image, ImageFile, ImageOps
 
 from hwfast.errors import UnreadableScanError
 from hwfast.scans import Crop, ReadOptions, ScanFile, read_scan, read_scans
+from tests.scans.files import tiff_of
 
 LOSSLESS = [
     *[("png", mode, {}) for mode in ("1", "L", "P", "LA", "RGB", "RGBA")],
@@ -249,12 +250,7 @@ def test_sixteen_bit_png(tmp_path, grey, channels):
 
 
 def write_tiff(path, grey, data, tags):
-    """A TIFF of grey with its data at byte 500, and with tags that no library would write."""
-    height, width = grey.shape
-    tags = {256: width, 257: height, 258: 8, 259: 1, 262: 1, 273: 500, 277: 1, 278: height} | tags
-    entries = b"".join(struct.pack("<HHII", tag, 4, 1, tags[tag]) for tag in sorted(tags))
-    head = b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries
-    path.write_bytes(head.ljust(500, b"\0") + data)
+    path.write_bytes(tiff_of(grey, data, tags))
     return path
 
 

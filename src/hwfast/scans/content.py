@@ -55,6 +55,12 @@ class LargeFile(io.RawIOBase):
         self._position += len(rest)
         return rest
 
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         self._position = offset + (0, self._position, len(self))[whence]
         return self._position

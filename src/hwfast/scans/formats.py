@@ -1,9 +1,12 @@
 """Tells a file's format from its first bytes, whatever its name says."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from hwfast.errors import UnreadableScanError
 from hwfast.scans.content import Content
+from hwfast.scans.planes import Planes
 
 _SIGNATURES = {
     "PNG": rb"\x89PNG\r\n\x1a\n",
@@ -18,6 +21,15 @@ _SIGNATURES = {
     "HEIC": rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
     "PDF": rb".{0,1019}%PDF-",
 }
+
+
+class Pages(NamedTuple):
+    """What each format's `open_pages` gives."""
+
+    page_count: int
+    decode: Callable[[int], Planes]
+    """Upright planes or views of them, by an index from 0."""
+    close: Callable[[], object] = lambda: None
 
 
 def format_of(content: Content) -> str:

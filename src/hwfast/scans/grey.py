@@ -1,32 +1,17 @@
-"""Whatever a decoder or a caller has, as upright 8-bit planes of luma and chroma."""
+"""A caller's array or Pillow image, as upright planes."""
 
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hwfast._core.scans import split, transposed
+from hwfast.scans.aspect import aspect_of, squared
+from hwfast.scans.options import ReadOptions
+from hwfast.scans.planes import Grey, Planes, contiguous, flatten, planes_of, upright
+from hwfast.scans.tags import ORIENTATION, RESOLUTIONS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-Grey: TypeAlias = NDArray[np.uint8]
-
-ORIENTATION_TAG = 274
-_DEPTHS = (8, 10, 12, 14, 16)
-
-
-class Planes(NamedTuple):
-    """Luma, and JFIF's Cb and Cr at half its size, rounded up, if there is any colour."""
-
-    grey: Grey
-    chroma: Grey | None = None
-
-    def map(self, change: Callable[[Grey], Grey]) -> "Planes":
-        """Do the same to both, whose last two axes are rows and columns."""
-        return Planes(change(self.grey), None if self.chroma is None else change(self.chroma))
 
 
 def to_grey(image: object) -> Grey:
@@ -41,7 +26,7 @@ def to_grey(image: object) -> Grey:
 def to_planes(image: object) -> Planes:
     pillow = sys.modules.get("PIL.Image")
     if pillow is not None and isinstance(image, pillow.Image):
-        return from_pillow(image)
+        return from_pillow(image, ReadOptions(max_pixels=None)).map(contiguous)
     pixels = np.asarray(image)
     if pixels.dtype.kind not in "buif":
         raise TypeError(f"a page is a path, an image or an array of numbers, not {image!r:.60}")
@@ -52,69 +37,14 @@ def to_planes(image: object) -> Planes:
     return flatten(pixels).map(contiguous)
 
 
-def flatten(pixels: NDArray[Any]) -> Planes:
-    """Reduce samples of any depth to 8 bits, and a last axis of channels to planes."""
-    if pixels.ndim == 2:
-        return Planes(eight_bits(pixels))
-    if pixels.shape[2] == 1:
-        return Planes(eight_bits(pixels[..., 0]))
-    if pixels.dtype != np.uint8 and pixels.shape[2] != 3:  # alpha has a range of its own
-        pixels = np.dstack([eight_bits(pixels[..., :-1]), eight_bits(pixels[..., -1])])
-    pixels = eight_bits(pixels)
-    planes = planes_of(pixels)
-    if pixels.shape[2] != 3 and planes.grey.min(initial=255) > 192:
-        alpha = pixels[..., -1]
-        if 2 * np.count_nonzero(alpha) < alpha.size:  # light strokes on a clear sheet
-            return planes_of(pixels, backdrop=0)
-    return planes
-
-
-def planes_of(pixels: Grey, *, backdrop: int = 255, is_ycbcr: bool = False) -> Planes:
-    return Planes(*split(pixels, backdrop, is_ycbcr))
-
-
-def upright(planes: Planes, orientation: object) -> Planes:
-    """A view of the pixels as an EXIF orientation, 1 to 8, says to show them."""
-    if orientation in (5, 6, 7, 8):
-        planes = planes.map(np.matrix_transpose)
-    down = -1 if orientation in (3, 4, 7, 8) else 1
-    across = -1 if orientation in (2, 3, 6, 7) else 1
-    return planes.map(lambda plane: plane[..., ::down, ::across])
-
-
-def contiguous(view: Grey) -> Grey:
-    """The pixels in C order, copied only if they are not."""
-    if not view.flags.c_contiguous and abs(view.strides[-2]) == 1:
-        return transposed(view.T) if view.ndim == 2 else np.stack(list(map(contiguous, view)))
-    return np.ascontiguousarray(view)
-
-
-def eight_bits(samples: NDArray[Any]) -> Grey:
-    if samples.dtype == np.uint8:
-        return samples
-    if samples.dtype == np.bool_:
-        bits = np.not_equal(samples.view(np.uint8), 0).view(np.uint8)  # Pillow's True is 255
-        return np.negative(bits, out=bits)
-    low, high = float(samples.min(initial=0)), float(samples.max(initial=0))
-    if not np.isfinite(high - low):
-        raise ValueError("the pixels hold NaN or infinity")
-    # Scanners keep 10 to 14 bits in 16-bit files, so the values tell the depth.
-    depth = next((depth for depth in _DEPTHS if high < 2**depth), int(high).bit_length())
-    if samples.dtype.kind != "f" and low == 0 and high > 1:
-        grey = np.empty(samples.shape, np.uint8)
-        np.right_shift(samples, depth - 8, out=grey, casting="unsafe")
-        return grey
-    white = 1.0 if high < 2 else 2.0**depth - 1  # resampling overshoots 1 a little
-    with np.errstate(under="ignore"):
-        levels: NDArray[np.float32] = np.subtract(samples, low, dtype=np.float32)
-        levels *= 255 / (max(white, high) - low)
-    np.rint(levels, out=levels)
-    return levels.astype(np.uint8)
-
-
-def from_pillow(image: "Image") -> Planes:
+def from_pillow(image: "Image", read: ReadOptions) -> Planes:
     image.load()  # turns a TIFF upright, and drops its tag
-    return upright(stored_in(image), image.getexif().get(ORIENTATION_TAG)).map(contiguous)
+    exif, info = image.getexif(), image.info
+    planes = stored_in(image)
+    if image.format:  # a copy keeps the tags, though it may have been resized or turned
+        aspect = aspect_of(info.get("dpi"), info.get("aspect"), map(exif.get, RESOLUTIONS))
+        planes = squared(planes, aspect, read)
+    return upright(planes, exif.get(ORIENTATION))
 
 
 def stored_in(image: "Image") -> Planes:

@@ -5,19 +5,26 @@ LOAD_TRUNCATED_IMAGES would have us accept half a file, and setting it back whil
 reach that program's other threads. The copy has the defaults, and shares the compiled code.
 """
 
+import struct
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import PIL
 
 from hwfast.errors import UnreadableScanError
+from hwfast.scans.aspect import aspect_of, squared
 from hwfast.scans.content import Content, stream_of
-from hwfast.scans.formats import format_of
-from hwfast.scans.grey import Planes, from_pillow, stored_in
+from hwfast.scans.formats import Pages, format_of
+from hwfast.scans.grey import from_pillow, stored_in
 from hwfast.scans.options import ReadOptions
+from hwfast.scans.planes import Grey, Planes
+from hwfast.scans.tags import RESOLUTIONS
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -29,32 +36,64 @@ _COMPILED = {"Image": "_imaging", "WebPImagePlugin": "_webp", "AvifImagePlugin":
 _NO_WARNINGS = SimpleNamespace(warn=lambda *args, **kwargs: None)
 
 
-def decode(content: Content, read: ReadOptions) -> Planes:
+def open_pages(content: Content, read: ReadOptions) -> Pages:
+    """Each frame is a page."""
+    if format_of(content) == "HEIC":
+        return _open_heic(content, read)
+    with _limit_named():
+        image = _open(content)
     try:
-        with _open(content) as image:
-            read.check_size(image.height, image.width)
-            return from_pillow(image)
-    except _Image.DecompressionBombError as error:
-        raise UnreadableScanError(f"too large for Pillow ({error})") from error
+        count = getattr(image, "n_frames", 1)
+    except (IndexError, struct.error):  # a GIF that is cut short keeps the frames before the cut
+        count = image.tell() + 1
+        image = _open(content)
+
+    def decode(index: int) -> Planes:
+        read.check_size(image.height, image.width)
+        with _limit_named():
+            image.seek(index)
+            read.check_size(image.height, image.width)  # a GIF's frames can grow
+            return from_pillow(image, read)
+
+    return Pages(count, decode)
 
 
-def decode_stored_jpeg(content: Content) -> Planes:
+def decode_stored_jpeg(content: Content, *, is_ycbcr: bool) -> Planes:
     with _open(content) as image:
-        image.draft("YCbCr", None)
+        image.draft("YCbCr" if is_ycbcr else None, None)
         return stored_in(image)
 
 
-def decode_heic(content: Content, read: ReadOptions) -> Planes:
+def resized(plane: Grey, height: int, width: int) -> Grey:
+    image = _Image.fromarray(np.ascontiguousarray(plane))
+    return np.asarray(image.resize((width, height), _Image.Resampling.BICUBIC))
+
+
+def _open_heic(content: Content, read: ReadOptions) -> Pages:
     """Without pillow-heif's plugin, which obeys the settings of the shared Pillow."""
     try:
         from pillow_heif import open_heif
     except ImportError:
         raise UnreadableScanError("HEIC needs an extra: pip install 'hwfast[heic]'") from None
-    heif = open_heif(content[:], remove_stride=False)
-    read.check_size(*reversed(heif.size))
-    _Image.Exif().load(heif.info.get("exif") or b"")  # raises if the block is damaged
-    data = heif.data  # decoding turns the picture upright, and may change its size
-    return from_pillow(_Image.frombytes(heif.mode, heif.size, data, "raw", heif.mode, heif.stride))
+    whole = content[:]
+
+    def decode(index: int) -> Planes:
+        heif = open_heif(whole, remove_stride=False)[index]  # an open file keeps what it decodes
+        read.check_size(*reversed(heif.size))
+        (exif := _Image.Exif()).load(heif.info.get("exif") or b"")
+        data = heif.data  # decoding turns the picture upright, and may change its size
+        image = _Image.frombytes(heif.mode, heif.size, data, "raw", heif.mode, heif.stride)
+        return squared(stored_in(image), aspect_of(map(exif.get, RESOLUTIONS)), read)
+
+    return Pages(len(open_heif(whole)), decode)  # previews and depth maps are not counted
+
+
+@contextmanager
+def _limit_named() -> Iterator[None]:
+    try:
+        yield
+    except _Image.DecompressionBombError as error:
+        raise UnreadableScanError(f"too large for Pillow ({error})") from error
 
 
 def _open(content: Content) -> "ImageFile":

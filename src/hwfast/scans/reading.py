@@ -1,12 +1,12 @@
 """Opens a scan and reads its pages. Each decoder is imported when its format first turns up."""
 
 import os
+import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, cast
+from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 from hwfast.errors import PageError, UnreadableScanError
 from hwfast.lazy import lazy_property
@@ -20,20 +20,19 @@ from hwfast.scans.content import (
     digest_of,
     open_content,
 )
-from hwfast.scans.formats import format_of
-from hwfast.scans.grey import Grey, Planes, contiguous, to_planes
+from hwfast.scans.formats import Pages, format_of
+from hwfast.scans.grey import to_planes
 from hwfast.scans.options import Crop, ReadOptions
+from hwfast.scans.planes import Grey, Planes, contiguous
 
 if TYPE_CHECKING:
     from hwfast.scans.regions import Regions
 
-# By format: the module, and its class for many pages or its function for one.
-_BOOKS = {"TIFF": ("tiff", "TiffPages"), "PDF": ("pdf", "PdfPages")}
-_PICTURES = {
-    "PNG": ("png", "decode"),
-    "JPEG": ("jpeg", "decode"),
-    "HEIC": ("pillow", "decode_heic"),
-}
+_OWN_MODULES = ("TIFF", "PDF", "PNG", "JPEG")  # other formats go through Pillow
+# How decoders say that they lack a coding. To libjpeg, an "unsupported marker" is damage.
+_UNSUPPORTED = re.compile(
+    r"unsupported (?!marker)|not (supported|configured|implemented)", re.IGNORECASE
+)
 
 
 class Scan(NamedTuple):
@@ -56,26 +55,6 @@ def to_scan(image: object) -> Scan:
     """An array or a Pillow image, as `to_grey` takes them."""
     grey, chroma = to_planes(image)
     return Scan(grey, chroma=chroma)
-
-
-class _Pages(Protocol):
-    count: int
-
-    def decode(self, index: int) -> Planes: ...
-    def close(self) -> None: ...
-
-
-class _OnePage:
-    count = 1
-
-    def __init__(self, decode: Callable[[], Planes]) -> None:
-        self._decode = decode
-
-    def decode(self, index: int) -> Planes:
-        return self._decode()
-
-    def close(self) -> None:
-        pass
 
 
 class ScanFile:
@@ -111,10 +90,12 @@ class ScanFile:
                 opened.enter_context(self._content)
             with self._unchanged():
                 self._format = format_of(self._content)
-                self._pages = _open_pages(self._format, self._content, self._read)
+                name = self._format.lower() if self._format in _OWN_MODULES else "pillow"
+                decoder = import_module(f"hwfast.scans.{name}")
+                self._pages: Pages = decoder.open_pages(self._content, self._read)
                 opened.callback(self._pages.close)
             self._opened = opened.pop_all()
-        self.page_count = self._pages.count
+        self.page_count = self._pages.page_count
 
     @lazy_property
     def digest(self) -> str:
@@ -175,14 +156,10 @@ class ScanFile:
             return "there is not enough memory to read it"
         if isinstance(error, OSError) and error.strerror:
             return error.strerror.lower()
+        if isinstance(error, NotImplementedError) or _UNSUPPORTED.search(str(error)):
+            return f"the {self._format}'s coding is unsupported ({error})"
         detail = "" if isinstance(error, EOFError | struct.error) else f" ({error})"
         return f"the {self._format} is damaged or cut short{detail}"
-
-
-def _open_pages(name: str, content: Content, read: ReadOptions) -> _Pages:
-    module, entry = (_BOOKS | _PICTURES).get(name, ("pillow", "decode"))
-    decoder = partial(getattr(import_module(f"hwfast.scans.{module}"), entry), content, read)
-    return decoder() if name in _BOOKS else _OnePage(decoder)
 
 
 def read_scan(path: ScanSource, page: int = 1, read: ReadOptions | None = None) -> Scan:

@@ -9,20 +9,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from hwfast.scans.content import Content, stream_of
-from hwfast.scans.grey import ORIENTATION_TAG
+
+ORIENTATION, RESOLUTIONS = 274, (282, 283)
 
 # By TIFF type: the bytes of a value, and how whole numbers are read. A rational (5) is two.
 _SIZES = dict(enumerate([1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8], 1))
-_CODES = {1: "B", 3: "H", 4: "I", 5: "I", 7: "B", 8: "h", 9: "i", 16: "Q"}
+_CODES = {1: "B", 3: "H", 4: "I", 5: "I", 7: "B", 8: "h", 9: "i", 13: "I", 16: "Q", 18: "Q"}
 _LONG, _LONG8 = 4, 16
-_POSITION_TAGS = (
-    273,
-    324,
-    513,
-    519,
-    520,
-    521,
-)  # of strips, tiles, old JPEG and its tables
+_POSITION_TAGS = (273, 324, 513, 519, 520, 521)  # of strips, tiles, old JPEG and its tables
 
 
 class Directory:
@@ -40,9 +34,9 @@ class Directory:
         self.offset = self._number(pointer, pointer.size) if offset is None else offset
         start = self.offset + self._counter.size
         size = self._number(self._counter, self.offset) * self._entry.size
-        table = self._bytes(start, size + pointer.size)
-        self.next: int = pointer.unpack_from(table, size)[0]
-        entries = list(self._entry.iter_unpack(table[:size]))
+        entries = list(self._entry.iter_unpack(self._bytes(start, size)))
+        link = content[start + size : start + size + pointer.size]  # some files end without it
+        self.next: int = pointer.unpack(link.ljust(pointer.size, b"\0"))[0]
         self._entries = {entry[0]: entry for entry in reversed(entries)}  # as libtiff, the first
 
     def __contains__(self, tag: int) -> bool:
@@ -58,13 +52,24 @@ class Directory:
     def value(self, tag: int, default: int = 0) -> int:
         return (self.values(tag) or (default,))[0]
 
-    def extract(self, tags: Collection[int], stop: int, changes: Mapping[int, int]) -> memoryview:
-        """A TIFF file of this image alone: these tags, some changed, and its data up to `stop`."""
+    def resolution(self) -> list[float]:
+        """Across and down, or 0 for what is missing or out of reach."""
+        try:
+            pairs = [(*self.values(tag), 0, 0)[:2] for tag in RESOLUTIONS]
+        except EOFError:
+            return [0, 0]
+        return [count / (length or 1) for count, length in pairs]
+
+    def extract(
+        self, tags: Collection[int], changes: Mapping[int, Sequence[int]], data: Content, stop: int
+    ) -> memoryview:
+        """A TIFF file of this image alone: these tags, some changed, and `data` up to `stop`."""
         pointer = self._pointer
         kept = [tag for tag in sorted(self._entries) if tag in tags or tag in _POSITION_TAGS]
         fields = {tag: self._stored_field(tag) for tag in kept}
-        fields |= {tag: self._field([value]) for tag, value in changes.items()}
-        positions = {tag: values for tag in _POSITION_TAGS if (values := self.values(tag))}
+        fields |= {tag: self._field(values) for tag, values in changes.items()}
+        positions = {tag: changes.get(tag) or self.values(tag) for tag in _POSITION_TAGS}
+        positions = {tag: values for tag, values in positions.items() if values}
         fields |= {tag: self._field(values) for tag, values in positions.items()}
         # Moving the positions will not change the size of the head. Zero stands for none.
         head_size = len(self._head(fields))
@@ -75,7 +80,7 @@ class Directory:
             fields[tag] = self._field(moved)
         file = np.empty(head_size + stop - start, np.uint8).data
         file[:head_size] = self._head(fields)
-        if stream_of(self._content, start).readinto(file[head_size:]) < stop - start:
+        if stream_of(data, start).readinto(file[head_size:]) < stop - start:
             raise EOFError
         return file
 
@@ -128,8 +133,10 @@ def directories(content: Content) -> Iterator[Directory]:
         yield directory
 
 
-def exif_orientation(exif: bytes) -> int:
+def read_exif(exif: bytes) -> tuple[int, list[float]]:
+    """The orientation and the resolution."""
     try:
-        return Directory(exif.removeprefix(b"Exif\0\0")).value(ORIENTATION_TAG, 1)
+        tags = Directory(exif.removeprefix(b"Exif\0\0"))
+        return tags.value(ORIENTATION, 1), tags.resolution()
     except EOFError:  # viewers show such a picture as it is stored
-        return 1
+        return 1, [0, 0]
