@@ -5,6 +5,7 @@ import json
 import os
 import re
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -18,6 +19,7 @@ from hwfast.methods import make_method
 from hwfast.scans import read_scan
 
 LINE_TARGETS = {"iam": 0.97, "bangla": 0.80, "iam-forms": 0.80}
+NEAR_LINE_TARGETS = {"medieval": 0.75}
 WORD_TARGETS = {"bangla": 0.90, "washington": 0.80}
 
 
@@ -75,7 +77,21 @@ def washington(data):
     return pages
 
 
+def with_alto(name, data):
+    files = sorted(data.glob(f"{name}/*/*.jpg"))
+    altos = (data / f"{name}-alto" / file.parent.name / f"{file.stem}.xml" for file in files)
+    counts = (len(ElementTree.parse(alto).findall(".//{*}TextLine")) for alto in altos)
+    return list(map(Truth, files, counts))
+
+
 SETS = {"iam": iam, "iam-forms": iam_forms, "bangla": bangla, "washington": washington}
+SETS |= {name: partial(with_alto, name) for name in ("medieval", "manuscripts")}
+
+
+def share_within(tolerance, counts, truths):
+    """Of the pages, those whose count of lines is off by no more than this share."""
+    true = np.array([truth.lines for truth in truths])
+    return np.mean(np.abs(counts - true) <= tolerance * true)
 
 
 def matches(found, true):
@@ -102,28 +118,30 @@ def published_f1(name, truths):
 
 def main():
     data = Path(os.environ["HWFAST_DATA"])
-    print("set         pages  lines exact  by column  word F1  ms a page")
+    print("set         pages  lines exact  to a tenth  by column  word F1  ms a page")
     missed = []
     for name, read_truth in SETS.items():
         truths = read_truth(data)
-        exact, by_column, words, seconds = [], [], [], []
+        counts, by_column, words, seconds = [], [], [], []
         for truth in truths:
             page = hwfast.read_page(truth.file)
             start = time.thread_time()
             lines, boxes = page.lines, page.words
             seconds.append(time.thread_time() - start)
-            exact.append(len(lines) == truth.lines)
+            counts.append(len(lines))
             by_column.append(page.count_lines_by_column() == truth.lines)
             words.append(boxes)
+        exact, near = (share_within(tolerance, counts, truths) for tolerance in (0, 0.1))
         f1 = word_f1(words, [truth.words for truth in truths]) if name in WORD_TARGETS else np.nan
         print(
-            f"{name:<11} {len(truths):5} {np.mean(exact):12.1%} {np.mean(by_column):10.1%}"
+            f"{name:<11} {len(truths):5} {exact:12.1%} {near:11.1%} {np.mean(by_column):10.1%}"
             f" {f1:8.3f} {1000 * np.median(seconds):10.1f}".replace("nan", "  -")
         )
         if name in WORD_TARGETS:
             dey, romero = (published_f1(one, truths) for one in ("word-lvq", "word-geometry"))
             print(f"{'':11} word F1 of Dey's finder {dey:.3f}, of Romero's {romero:.3f}")
-        if np.mean(exact) < LINE_TARGETS.get(name, 0) or f1 < WORD_TARGETS.get(name, 0):
+        targets = (exact, LINE_TARGETS), (near, NEAR_LINE_TARGETS), (f1, WORD_TARGETS)
+        if any(figure < target.get(name, 0) for figure, target in targets):
             missed.append(name)
     if missed:
         raise SystemExit(f"below target: {', '.join(missed)}")

@@ -93,13 +93,15 @@ def test_the_column_count_is_the_most_closed_components_in_a_column():
         assert page_of(ink).count_lines_by_column() == most
 
 
-@pytest.mark.parametrize("name", measured.SETS)
+@pytest.mark.parametrize(
+    "name", measured.LINE_TARGETS | measured.NEAR_LINE_TARGETS | measured.WORD_TARGETS
+)
 def test_real_pages_meet_the_targets(real_data, name):
     truths = measured.SETS[name](real_data)
     pages = [hwfast.read_page(truth.file) for truth in truths]
-    exact = [len(page.lines) == truth.lines for page, truth in zip(pages, truths, strict=True)]
-    if name in measured.LINE_TARGETS:
-        assert np.mean(exact) >= measured.LINE_TARGETS[name]
+    counts = [len(page.lines) for page in pages]
+    assert measured.share_within(0, counts, truths) >= measured.LINE_TARGETS.get(name, 0)
+    assert measured.share_within(0.1, counts, truths) >= measured.NEAR_LINE_TARGETS.get(name, 0)
     if name in measured.WORD_TARGETS:
         f1 = measured.word_f1([page.words for page in pages], [truth.words for truth in truths])
         assert f1 >= measured.WORD_TARGETS[name]

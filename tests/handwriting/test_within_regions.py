@@ -3,6 +3,7 @@
 import pickle
 from functools import cache
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -139,3 +140,43 @@ def test_any_polygons_give_lines_on_the_page(height, width, polygons):
     page = hwfast.Page(Scan(grey, regions=Regions("a.xml", tuple(map(np.array, polygons)))))
     assert len(page.lines) <= len(polygons)
     assert np.all((page.lines[:, :2] < page.lines[:, 2:]) & (page.lines[:, 2:] <= grey.shape))
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_lines_marked_on_a_turned_scan_are_found_where_they_lie(quarters):
+    grey, polygons = truth().grey, corners(truth().lines[CHOSEN], margin=0)
+    upright = marked(grey, polygons)
+    for _ in range(quarters):
+        polygons = np.stack([grey.shape[1] - polygons[..., 1], polygons[..., 0]], -1)
+        grey = np.rot90(grey)
+    page = marked(grey, polygons)
+    assert_lines(page, np.hstack([polygons.min(1), polygons.max(1)]))
+    assert_same_writing(page.ink, np.rot90(upright.ink, quarters))
+
+
+def photographed():
+    """The page seen aslant on a dark desk, and its lines there."""
+    height, width = truth().grey.shape
+    flat = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    seen = flat + np.float32([[330, 170], [230, 130], [300, 150], [260, 190]])
+    view = cv2.getPerspectiveTransform(flat, seen)
+    grey = cv2.warpPerspective(truth().grey, view, (width + 500, height + 500), borderValue=60)
+    return grey, cv2.perspectiveTransform(corners(truth().lines)[..., ::-1] * 1.0, view)[..., ::-1]
+
+
+def test_lines_marked_on_a_photograph_follow_the_rectified_sheet():
+    grey, polygons = photographed()
+    whole, page = hwfast.Page(grey), marked(grey, polygons[CHOSEN])
+    assert page.handwriting.placement.to_scan == whole.handwriting.placement.to_scan
+    assert page.handwriting.placement.to_scan[2] != [0, 0, 1]
+    assert_lines(page, whole.lines[CHOSEN])
+
+
+def test_a_marked_line_beside_the_sheet_is_read_too():
+    grey, polygons = photographed()
+    top, left, bottom, _ = truth().lines[0]
+    slip = truth().grey[top - 8 : bottom + 8, left - 8 : left + 300]
+    grey[-len(slip) :, : slip.shape[1]] = slip
+    box = len(grey) - len(slip), 0, len(grey), slip.shape[1]
+    assert not hwfast.Page(grey).ink[box[0] :].any()
+    assert marked(grey, [polygons[0], *corners([box], margin=-4)]).word_lines.max() == 1

@@ -1,7 +1,5 @@
 #include "handwriting/handwriting.hpp"
 
-#include <algorithm>
-
 #include "handwriting/cleaning/within_regions.hpp"
 #include "handwriting/geometry/sheet_outline.hpp"
 #include "handwriting/geometry/turn.hpp"
@@ -9,25 +7,6 @@
 
 namespace hwfast {
 namespace {
-
-// Whether the sheet has all of the regions that the scan has, but for their rims.
-bool holds(const RedrawnScan& sheet, ScanView scan, Regions regions) {
-  for (Polygon& polygon : regions) {
-    for (auto& [row, column] : polygon) {
-      row = std::clamp<double>(row, 0, scan.grey.height);
-      column = std::clamp<double>(column, 0, scan.grey.width);
-    }
-  }
-  const int height = sheet.grey.height, width = sheet.grey.width;
-  const double rim = std::min(height, width) / 50.;
-  const auto is_on_sheet = [&](Vertex corner) {
-    return corner.row > -rim && corner.row < height + rim && corner.column > -rim &&
-           corner.column < width + rim;
-  };
-  return std::ranges::all_of(
-      Placement{sheet.to_source}.on_sheet(regions),
-      [&](const Polygon& polygon) { return std::ranges::all_of(polygon, is_on_sheet); });
-}
 
 Handwriting read_sheet(ScanView sheet, const Placement& placement,
                        const std::optional<Regions>& in_scan, Bitmap* otsu) {
@@ -49,8 +28,8 @@ Handwriting read_sheet(ScanView sheet, const Placement& placement,
 
 Handwriting find_handwriting(ScanView scan, Bitmap* otsu, const std::optional<Regions>& regions) {
   Placement placement{same_place, scan.grey.height, scan.grey.width};
-  const std::optional<RedrawnScan> sheet = cut_out_sheet(scan);
-  if (sheet && (!regions || holds(*sheet, scan, *regions))) {
+  const std::optional<RedrawnScan> sheet = cut_out_sheet(scan, regions.value_or(Regions{}));
+  if (sheet) {
     scan = sheet->view();
     placement.to_scan = sheet->to_source;
   }

@@ -52,4 +52,17 @@ Bitmap mask_of(const Regions& regions, int height, int width) {
   return mask;
 }
 
+bool lie_within(Regions regions, const Bitmap& cells, int side) {
+  constexpr double rim_share = 0.05;
+  return std::ranges::all_of(regions, [&](Polygon& polygon) {
+    for (auto& [row, column] : polygon) row /= side, column /= side;
+    std::int64_t all = 0, set = 0;
+    for (const auto& [row, columns] : spans_inside(polygon, cells.height(), cells.width())) {
+      all += columns.length();
+      set += count_ink(cells, {row, columns.begin, row + 1, columns.end});
+    }
+    return all - set <= rim_share * all;
+  });
+}
+
 }  // namespace hwfast

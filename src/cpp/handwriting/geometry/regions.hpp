@@ -26,4 +26,7 @@ std::vector<RowSpan> spans_inside(const Polygon& polygon, int height, int width)
 
 Bitmap mask_of(const Regions& regions, int height, int width);
 
+// Whether each polygon lies on set cells, but for its rim. A cell is `side` pixels square.
+bool lie_within(Regions regions, const Bitmap& cells, int side);
+
 }  // namespace hwfast

@@ -124,14 +124,14 @@ Plane warp(const Source& from, const Bitmap& kept, const Bitmap& sharp, const Fr
 
 }  // namespace
 
-std::optional<RedrawnScan> cut_out_sheet(ScanView scan) {
+std::optional<RedrawnScan> cut_out_sheet(ScanView scan, const Regions& marked) {
   const auto [shorter, longer] = std::minmax(scan.grey.height, scan.grey.width);
   if (shorter < least_side || longer / most_elongation > shorter) return {};
   if (is_all_one_ground(scan)) return {};
   const Overview view(scan);
   const SheetCells sheet = find_sheet_cells(view);
   const Bitmap& kept = sheet.kept;
-  if (kept.height() == 0) return {};
+  if (kept.height() == 0 || !lie_within(marked, kept, view.side)) return {};
 
   const Source grey{scan.grey, view.side, sheet.tone, view.flip};
   const Source blue{scan.blue, view.side / 2, sheet.blue, 0};

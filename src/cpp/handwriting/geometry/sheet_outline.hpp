@@ -3,11 +3,13 @@
 
 #include <optional>
 
+#include "handwriting/geometry/regions.hpp"
 #include "handwriting/scan.hpp"
 
 namespace hwfast {
 
 // The sheet alone, seen square on. Nothing if the scan shows no more than the sheet already.
-std::optional<RedrawnScan> cut_out_sheet(ScanView scan);
+// Nothing, too, if a line that is `marked` would be lost.
+std::optional<RedrawnScan> cut_out_sheet(ScanView scan, const Regions& marked = {});
 
 }  // namespace hwfast

@@ -32,18 +32,28 @@ struct PlacedRun {
   Box box() const { return {row, begin, row + 1, end}; }
 };
 
+struct Extents {
+  Extent along, down;
+};
+
 struct DeskewedInk {
   // In raster order.
   std::vector<PlacedRun> runs;
-  int components = 0;
+  // Of each component.
+  std::vector<Extents> extents;
   float width = 0, height = 0;
   // The height of a typical component, which is the unit of all other lengths.
   float letter_height = 0;
 
   float pen_width = 0;
+
+  int components() const { return static_cast<int>(extents.size()); }
 };
 
 // `skew` is the rows that a line falls for each column.
 DeskewedInk deskew_ink(const Bitmap& ink, float skew);
+
+// Some of its runs, as ink with a corner, components and a letter height of its own.
+DeskewedInk part_of(const DeskewedInk& ink, std::vector<PlacedRun> runs);
 
 }  // namespace hwfast

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "handwriting/layout/columns.hpp"
 #include "handwriting/layout/marked_lines.hpp"
 #include "handwriting/layout/word_gaps.hpp"
 
@@ -25,7 +26,7 @@ void add_line(Layout& layout, const LineInk& line, const LineWords& grouping) {
 
 Layout find_layout(const Bitmap& ink, float skew) {
   const DeskewedInk deskewed = deskew_ink(ink, skew);
-  const std::vector<LineInk> lines = split_lines(deskewed);
+  const std::vector<LineInk> lines = split_columns_and_lines(deskewed);
   const std::vector<LineWords> groupings = group_words(lines, deskewed);
   Layout layout;
   layout.letter_height = deskewed.letter_height;
@@ -48,9 +49,11 @@ Layout find_layout(const Bitmap& ink, float skew, const Regions& regions) {
   layout.letter_height = deskewed.letter_height;
   for (int i = 0; i < std::ssize(lines); ++i) {
     add_line(layout, lines[i], groupings[i]);
-    if (groupings[i].count > 0) continue;
+    Box& box = layout.lines.back();
+    for (const PlacedRun& run : lines[i].runs) box = joined(box, run.box());
+    if (!lines[i].runs.empty()) continue;
     for (const auto& [row, columns] : marked[i]) {
-      layout.lines[i] = joined(layout.lines[i], {row, columns.begin, row + 1, columns.end});
+      box = joined(box, {row, columns.begin, row + 1, columns.end});
     }
   }
   return layout;

@@ -20,7 +20,8 @@ struct Layout : Words {
 // Every line has a word.
 Layout find_layout(const Bitmap& ink, float skew);
 
-// The lines are those of the regions that lie on the page. One with no word has its polygon's box.
+// The lines are those of the regions that lie on the page. Each has the box of all its ink,
+// or of its polygon if it has none.
 Layout find_layout(const Bitmap& ink, float skew, const Regions& regions);
 
 }  // namespace hwfast

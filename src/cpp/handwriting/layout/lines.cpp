@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "handwriting/layout/ridges.hpp"
-
 namespace hwfast {
 namespace {
 
@@ -53,7 +51,7 @@ void choose_owners(std::vector<Share>& shares, int components, float pitch) {
 Sharing share_out(const DeskewedInk& ink, const Ridges& ridges) {
   const std::vector<int> nearest = ridges.nearest_by_cell();
   const float body_reach = half_body * ridges.pitch;
-  std::vector<Share> shares(ink.components, Share{-1});
+  std::vector<Share> shares(ink.components(), Share{-1});
   std::vector<int> share_of_run;
   share_of_run.reserve(ink.runs.size());
   for (const PlacedRun& run : ink.runs) {
@@ -74,7 +72,7 @@ Sharing share_out(const DeskewedInk& ink, const Ridges& ridges) {
     shares[i].distance = std::min(shares[i].distance, distance);
     share_of_run.push_back(i);
   }
-  choose_owners(shares, ink.components, ridges.pitch);
+  choose_owners(shares, ink.components(), ridges.pitch);
   return {std::move(shares), std::move(share_of_run)};
 }
 
@@ -97,9 +95,7 @@ bool drop_weak_ridges(Ridges& ridges, const Sharing& sharing, float letter_heigh
 
 }  // namespace
 
-std::vector<LineInk> split_lines(const DeskewedInk& ink) {
-  if (ink.runs.empty()) return {};
-  Ridges ridges = trace_ridges(ink);
+std::vector<LineInk> split_lines(const DeskewedInk& ink, Ridges ridges) {
   std::ranges::sort(ridges.all, {}, [](const Ridge& ridge) {
     return std::pair(std::accumulate(ridge.down.begin(), ridge.down.end(), 0.F), ridge.first_strip);
   });

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "handwriting/layout/deskewed_ink.hpp"
+#include "handwriting/layout/ridges.hpp"
 
 namespace hwfast {
 
@@ -16,6 +16,6 @@ struct LineInk {
 
 // From the top. A component goes whole to one line unless it joins the bodies of two; then it is
 // cut half-way between them. Stray components far from every line go to none.
-std::vector<LineInk> split_lines(const DeskewedInk& ink);
+std::vector<LineInk> split_lines(const DeskewedInk& ink, Ridges ridges);
 
 }  // namespace hwfast

@@ -51,7 +51,7 @@ std::vector<float> offsets_from_middle(const DeskewedInk& ink, const std::vector
 // component near its middle.
 std::vector<int> choose_lines(const DeskewedInk& ink, const std::vector<std::vector<int>>& held) {
   std::vector<int> line_of(ink.runs.size(), -1);
-  std::vector<float> best_claim(ink.runs.size()), claims(ink.components);
+  std::vector<float> best_claim(ink.runs.size()), claims(ink.components());
   for (int line = 0; line < std::ssize(held); ++line) {
     const std::vector<int>& members = held[line];
     const std::vector<float> offsets = offsets_from_middle(ink, members);
@@ -77,7 +77,7 @@ std::vector<LineInk> split_marked_lines(const DeskewedInk& ink,
   const std::vector<int> line_of = choose_lines(ink, held);
 
   std::vector<LineInk> lines(marked.size());
-  std::vector<int> number_in_line(ink.components);
+  std::vector<int> number_in_line(ink.components());
   for (int line = 0; line < std::ssize(lines); ++line) {
     std::vector<int>& members = held[line];
     std::erase_if(members, [&](int i) { return line_of[i] != line; });

@@ -9,8 +9,6 @@ namespace {
 
 // A letter is 8 bands high, and a strip two letter heights wide.
 constexpr int bands_per_letter = 8, bands_per_strip = 16;
-// Empty strips end each band, so that a blur along all cells does not run on into the next band.
-constexpr int spare_strips = 6;
 // In letter heights. Lines further apart are treated as if they were this close.
 constexpr int widest_pitch = 4;
 // In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
@@ -18,20 +16,6 @@ constexpr int widest_pitch = 4;
 constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.3F, least_distance = 0.6F;
 // A peak below this share of the page's usual height is no sign of a line.
 constexpr float weak_share = 0.12F;
-
-// Ink in each cell, band after band.
-struct Density {
-  int strips, bands;
-  std::vector<float> cells;
-
-  int stride() const { return strips + spare_strips; }
-  float at(int band, int strip) const {
-    return band < 0 || band >= bands ? 0 : cells[band * stride() + strip];
-  }
-  bool is_peak(int band, int strip) const {
-    return at(band, strip) > at(band - 1, strip) && at(band, strip) >= at(band + 1, strip);
-  }
-};
 
 // A Gaussian blur over cells that lie `step` apart, with paper beyond both ends.
 std::vector<float> blurred(const std::vector<float>& cells, int step, float sigma) {
@@ -48,7 +32,7 @@ std::vector<float> blurred(const std::vector<float>& cells, int step, float sigm
 }
 
 // The first shift, in bands, at which the strips look like themselves again; else `longest`.
-int period(const Density& density, int longest) {
+int period(const CoarseInk& density, int longest) {
   const std::vector<float> cells = blurred(density.cells, density.stride(), 1);
   std::vector<float> autocorrelation;
   for (int shift = 0; shift <= longest; ++shift) {
@@ -74,7 +58,7 @@ int period(const Density& density, int longest) {
 // Follows ridges from the strongest down; each keeps later ones at a distance.
 class Tracer {
  public:
-  Tracer(Density density, float pitch_in_bands)
+  Tracer(CoarseInk density, float pitch_in_bands)
       : density_(std::move(density)),
         taken_(density_.cells.size()),
         step_(std::max(1, static_cast<int>(greatest_step * pitch_in_bands))),
@@ -146,7 +130,7 @@ class Tracer {
     }
   }
 
-  Density density_;
+  CoarseInk density_;
   std::vector<std::uint8_t> taken_;
   int step_, clearance_;
   float weak_ = 0;
@@ -177,32 +161,35 @@ std::vector<int> Ridges::nearest_by_cell() const {
   return nearest;
 }
 
-Ridges trace_ridges(const DeskewedInk& ink) {
-  Ridges ridges{};
+CoarseInk coarsen(const DeskewedInk& ink) {
+  CoarseInk density{};
   // Specks strewn over a vast sheet must not make the picture far larger than the ink.
   const float most_cells = 1e6F + 4.F * ink.runs.size();
   const float least_height = std::sqrt(ink.width * ink.height / (bands_per_strip * most_cells));
-  ridges.band_height = std::max({1.F, least_height, ink.letter_height / bands_per_letter});
-  ridges.strip_width = ridges.band_height * bands_per_strip;
-  ridges.strips = static_cast<int>(ink.width / ridges.strip_width) + 1;
-  ridges.bands = static_cast<int>(ink.height / ridges.band_height) + 1;
+  density.band_height = std::max({1.F, least_height, ink.letter_height / bands_per_letter});
+  density.strip_width = density.band_height * bands_per_strip;
+  density.strips = static_cast<int>(ink.width / density.strip_width) + 1;
+  density.bands = static_cast<int>(ink.height / density.band_height) + 1;
 
   // A long run counts as a short one: underlines and flourishes make no line.
-  Density density{ridges.strips, ridges.bands, {}};
   density.cells.resize(density.stride() * density.bands);
   const float longest_run = 2 * ink.pen_width;
   for (const PlacedRun& run : ink.runs) {
-    const int cell = ridges.band_of(run) * density.stride() + ridges.strip_of(run);
+    const int cell = density.band_of(run) * density.stride() + density.strip_of(run);
     density.cells[cell] += std::min<float>(run.length(), longest_run);
   }
-
-  const float pitch =
+  const int pitch =
       std::min(period(density, 6 * bands_per_letter), widest_pitch * bands_per_letter);
+  density.pitch = pitch * density.band_height;
+  return density;
+}
+
+Ridges trace_ridges(CoarseInk density) {
+  const CoarseGrid grid = density;
+  const float pitch = std::round(grid.pitch / grid.band_height);
   density.cells = blurred(density.cells, density.stride(), blur_across * pitch);
   density.cells = blurred(density.cells, 1, blur_along * pitch / bands_per_strip);
-  ridges.pitch = pitch * ridges.band_height;
-  ridges.all = Tracer(std::move(density), pitch).trace(ridges.band_height);
-  return ridges;
+  return {grid, Tracer(std::move(density), pitch).trace(grid.band_height)};
 }
 
 }  // namespace hwfast
