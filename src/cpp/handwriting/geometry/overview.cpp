@@ -208,7 +208,6 @@ Overview::Overview(ScanView scan)
       blue(sample_chroma(scan.blue, *this)),
       red(sample_chroma(scan.red, *this)),
       ground(0, 0) {
-  if (std::min(rows(), columns()) < block_side) return;
   measure_tones(scan.grey, *this);
   Overview negative = *this;
   negative.flip = 255;

@@ -9,7 +9,7 @@ namespace hwfast {
 
 // Tones are those of the scan with its ink made dark.
 struct Overview {
-  // The scan is at least one cell high and wide.
+  // The scan must be at least 200 pixels high and wide, and no strip.
   explicit Overview(ScanView scan);
 
   int rows() const { return mean.rows; }

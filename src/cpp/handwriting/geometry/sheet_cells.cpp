@@ -19,6 +19,7 @@ using namespace cleaning;
 using Histogram = std::array<int, 256>;
 
 constexpr int least_written = 8;  // Cells: a short word.
+constexpr int least_strip = 150;  // Cells: a margin beyond a fold, and no check of a cloth.
 constexpr int widest_seam = 4;    // In cells: the uneven ground along a fold.
 constexpr int rim = 2;            // Marks within so many cells of the scan's side run off it.
 
@@ -32,12 +33,13 @@ CellGrid step_in(const CellGrid& grid) {
   return difference(filter(grid, 1, lighter), filter(grid, 1, darker));
 }
 
-int median_in(const CellGrid& grid, const Bitmap& cells) {
-  Histogram counts{};
+// The median under the writing; on a blank sheet, what the calmest tenth of the scan reaches.
+int usual_in(const CellGrid& grid, const Bitmap& text) {
+  std::array<Histogram, 2> counts{};
   for (int y = 0; y < grid.rows; y += 2) {
-    for (int x = 0; x < grid.columns; ++x) counts[grid.row(y)[x]] += cells.at(y, x);
+    for (int x = 0; x < grid.columns; ++x) ++counts[text.at(y, x) ? 1 : 0][grid.row(y)[x]];
   }
-  return quantile_bin(counts, 0.5);
+  return total_weight(counts[1]) > 0 ? quantile_bin(counts[1], 0.5) : quantile_bin(counts[0], 0.1);
 }
 
 Bitmap inverted(const Bitmap& cells) {
@@ -60,6 +62,14 @@ Bitmap reached(const Bitmap& cells, const Bitmap& seeds) {
   return found;
 }
 
+// Drops what sticks out of a shape by a narrow neck, unless that is much of it.
+Bitmap without_spurs(const Bitmap& cells) {
+  const Bitmap whole = inverted(Bitmap(cells.height(), cells.width()));
+  const Bitmap filled = inverted(reached(inverted(cells), inverted(erode(whole, 3, 3))));
+  Bitmap body = opening(filled, 7, 7);
+  return 20 * count_ink(body) >= 19 * count_ink(filled) ? std::move(body) : cells;
+}
+
 // Long dark bands, too narrow to show in the ground: a gutter, or the shadow of a sheet's edge.
 Bitmap find_seams(const Overview& view) {
   const Bitmap dark = cells_where(view.rows(), view.columns(), [&](int y, int x) {
@@ -67,8 +77,14 @@ Bitmap find_seams(const Overview& view) {
     return 2 * ground - view.lightest.row(y)[x] - view.mean.row(y)[x] > ground / 3 &&
            ground - view.lightest.row(y)[x] > ground / 16;
   });
+  // A gutter may be narrower than a cell, but then it stands upright between bare margins.
+  Bitmap upright = cells_where(view.rows(), view.columns(), [&](int y, int x) {
+    return 6 * view.mean.row(y)[x] < 5 * view.ground.row(y)[x] && x >= 3 &&
+           x + 3 < view.columns() && !view.marked.at(y, x - 3) && !view.marked.at(y, x + 3);
+  });
+  upright |= dark;
   const int length = std::max(view.rows(), view.columns()) / 6;
-  Bitmap seams = opening(dilate(dark, 1, 3), length, 1);
+  Bitmap seams = closing(opening(dilate(upright, 1, 3), length, 1), length, 1);
   return seams |= opening(dilate(dark, 3, 1), 1, length);
 }
 
@@ -87,8 +103,8 @@ Ground::Ground(const Overview& view)
     : roughness(filter(filter(difference(view.lightest, view.darkest), 2, darker), 2, lighter)),
       step(step_in(view.ground)) {
   const CellGrid blue = step_in(view.blue), red = step_in(view.red);
-  const int roughest = 6 + 2 * median_in(roughness, view.text);
-  const int usual_step = median_in(step, view.text);
+  const int roughest = 6 + 2 * usual_in(roughness, view.text);
+  const int usual_step = usual_in(step, view.text);
   const int rows = view.rows(), columns = view.columns();
   const Bitmap dense_text = opening(view.text, 13, 13);
   Bitmap smooth =
@@ -115,6 +131,7 @@ Ground::Ground(const Overview& view)
 struct Region {
   Box box;
   int area = 0, written = 0;
+  int inner = 0;  // Its written cells that are not in the outer eighth of the scan.
   float tone = 0, blue = 0, red = 0, unevenness = 0;  // Means over its cells.
   float darkness = 0;                                 // The mean over its written cells.
   // The sides of the scan along which its marks lie about as thick as elsewhere.
@@ -144,7 +161,10 @@ std::vector<Region> measure_regions(const LabelledRuns& labelled, const Overview
     one.tone += share(view.ground), one.blue += share(view.blue), one.red += share(view.red);
     one.unevenness += share(ground.step) + share(ground.roughness);
     for (int x = run.begin; x < run.end; ++x) {
-      if (view.written.at(y, x)) ++one.written, one.darkness += darkness_at(y, x);
+      if (!view.written.at(y, x)) continue;
+      ++one.written, one.darkness += darkness_at(y, x);
+      one.inner += 8 * std::min(y, view.rows() - y) > view.rows() &&
+                   8 * std::min(x, view.columns() - x) > view.columns();
     }
   });
   for (Region& one : regions) one.darkness /= std::max(1, one.written);
@@ -180,17 +200,26 @@ std::vector<Region> measure_regions(const LabelledRuns& labelled, const Overview
   return regions;
 }
 
-// The region with the most ink, unless that is a patterned cloth with a sheet on it.
-const Region& choose_page(const std::vector<Region>& regions, int cells) {
+// The region with the most ink, unless that is a patterned cloth round a sheet, or a mere patch of
+// a desk beside a blank one. Null if nothing is like a page.
+const Region* choose_page(const std::vector<Region>& regions, int cells) {
+  if (regions.empty()) return nullptr;
   const Region& most = *std::ranges::max_element(regions, {}, &Region::ink);
-  const Region* inner = nullptr;
+  const bool is_patch = most.written < least_written || 30 * most.area < cells;
+  const Region* other = nullptr;
   for (const Region& one : regions) {
-    if (one.sides_run_off < 2 && one.written >= 8 * least_written && 10 * one.area >= cells &&
-        (inner == nullptr || one.ink() > inner->ink())) {
-      inner = &one;
+    const bool is_on_cloth =
+        one.sides_run_off < 2 && most.sides_run_off >= 2 &&
+        (one.written >= 8 * least_written ||
+         (most.sides_run_off == 4 && std::abs(one.tone - most.tone) > one.tone / 8));
+    if ((is_patch || is_on_cloth) && 12 * one.area >= cells &&
+        (other == nullptr || one.area > other->area)) {
+      other = &one;
     }
   }
-  return most.sides_run_off >= 2 && inner != nullptr ? *inner : most;
+  return other != nullptr                                 ? other
+         : most.written >= 8 * least_written || !is_patch ? &most
+                                                          : nullptr;
 }
 
 // A shadow scales the chroma with the tone.
@@ -218,9 +247,15 @@ bool belongs_with(const Region& one, const Region& page) {
     if (!is_continued && (is_narrow || (one.sides_run_off > 1 && !page.is_ruled))) return false;
   }
   if (is_continued) return true;
+  // A scanner's bed, with a ruler or a label along its side.
+  if (surrounds(one.box, page.box) && one.inner < least_written && one.tone > page.tone)
+    return false;
   if (one.unevenness > 2 * page.unevenness + 2 || one.darkness < page.darkness / 3) return false;
-  // A ruler lies apart, or is whiter than the paper.
-  return !is_narrow || (one.adjoining > 0 && one.tone < 1.06F * page.tone);
+  if (!is_narrow) return true;
+  // A ruler lies apart or is whiter than the paper, and a piece of a pattern is marked all over.
+  const bool is_crowded = 5 * one.written > 2 * one.area && 4 * page.written < page.area;
+  return one.adjoining > 0 && one.area >= least_strip && one.tone < 1.06F * page.tone &&
+         !is_crowded;
 }
 
 // Well inside its edge, along which a desk's texture may pass for writing.
@@ -232,9 +267,9 @@ Bitmap writing_on(const Bitmap& paper, const Overview& view) {
 Bitmap choose_paper(const Overview& view, const Ground& ground) {
   const LabelledRuns labelled = label_runs(ground.even, Connectivity::four);
   std::vector<Region> regions = measure_regions(labelled, view, ground);
-  if (regions.empty()) return Bitmap();
-  const Region& page = choose_page(regions, view.rows() * view.columns());
-  if (page.written < least_written) return Bitmap();
+  const Region* chosen = choose_page(regions, view.rows() * view.columns());
+  if (chosen == nullptr) return Bitmap();
+  const Region& page = *chosen;
   std::vector<char> is_paper(regions.size());
   is_paper[&page - regions.data()] = 1;
   Bitmap paper(view.rows(), view.columns());
@@ -290,7 +325,6 @@ CellGrid carried_on(CellGrid grid, const Bitmap& known) {
 }  // namespace
 
 SheetCells find_sheet_cells(const Overview& view) {
-  if (count_ink(view.written) < least_written) return {Bitmap(), Bitmap()};
   const Ground ground(view);
   SheetCells sheet{choose_paper(view, ground), Bitmap()};
   if (sheet.paper.height() == 0) return sheet;
@@ -301,12 +335,15 @@ SheetCells find_sheet_cells(const Overview& view) {
   sheet.red = carried_on(view.red, sheet.paper);
 
   // Within the paper's hull, only what reaches in from outside and is unlike it goes: a finger.
-  const Bitmap hull = convex_hull(sheet.paper);
+  const Bitmap hull = convex_hull(without_spurs(sheet.paper));
+  // The edge of a shadow has a tone between those on its two sides.
+  const CellGrid dimmest = filter(sheet.tone, 3, darker),
+                 brightest = filter(sheet.tone, 3, lighter);
   Bitmap unlike = cells_where(rows, columns, [&](int y, int x) {
-    const int tone = sheet.tone.row(y)[x];
+    const int tone = view.lightest.row(y)[x];
     const int tint = std::abs(view.blue.row(y)[x] - sheet.blue.row(y)[x]) +
                      std::abs(view.red.row(y)[x] - sheet.red.row(y)[x]);
-    return std::abs(view.lightest.row(y)[x] - tone) > tone / 4 || tint > 16;
+    return 4 * tone < 3 * dimmest.row(y)[x] || 4 * tone > 5 * brightest.row(y)[x] || tint > 16;
   });
   Bitmap foreign = unlike;
   foreign -= ground.text;
@@ -318,7 +355,8 @@ SheetCells find_sheet_cells(const Overview& view) {
   sheet.kept -= reached(foreign, outside);
 
   // Writing may run on into steep shading, or up to the very edge.
-  const Bitmap own = writing_on(sheet.paper, view);
+  Bitmap own = writing_on(erode(sheet.kept, 7, 7), view);
+  own &= sheet.paper;
   Bitmap beyond = dilate(view.marked, 3, 3);
   beyond &= ground.gentle;
   beyond &= dilate(sheet.kept, 4 * widest_seam + 1, 4 * widest_seam + 1);
@@ -326,7 +364,8 @@ SheetCells find_sheet_cells(const Overview& view) {
 
   unlike |= view.marked;
   unlike -= sheet.kept;
-  sheet.has_surround = 50 * count_ink(unlike) >= rows * columns;
+  const bool is_wide = 12 * count_ink(inverted(sheet.kept)) >= rows * columns;
+  sheet.has_surround = count_ink(unlike) >= (is_wide ? least_written : rows * columns / 50);
   return sheet;
 }
 

@@ -58,7 +58,6 @@ Plane cut(const Source& from, const Bitmap& kept, const Runs& painted, Box box) 
 }
 
 using Floats = float __attribute__((vector_size(16)));
-using Bytes = std::uint8_t __attribute__((vector_size(4)));
 using Ints = std::int32_t __attribute__((vector_size(16)));
 
 Floats catmull_rom(float t) {
@@ -69,17 +68,35 @@ Floats catmull_rom(float t) {
 // A cubic keeps a fine pen as sharp as it was, which a linear blend does not.
 std::uint8_t interpolated(GreyView image, float row, float column) {
   const int y = static_cast<int>(row - 0.5F), x = static_cast<int>(column - 0.5F);
-  const Floats down = catmull_rom(row - 0.5F - y);
+  const auto four_in = [&](int offset) {
+    std::int32_t four;
+    std::memcpy(&four, image.row(y + offset) + x - 1, sizeof four);
+    return four;
+  };
+  const Ints rows{four_in(-1), four_in(0), four_in(1), four_in(2)};
+  const Floats across = catmull_rom(column - 0.5F - x);
   Floats sum{};
-  for (int i = 0; i < 4; ++i) {
-    const std::uint8_t* four = image.row(y - 1 + i) + x - 1;
-    sum += down[i] * __builtin_convertvector((Ints{four[0], four[1], four[2], four[3]}), Floats);
-  }
-  sum *= catmull_rom(column - 0.5F - x);
+  for (int i = 0; i < 4; ++i)
+    sum += across[i] * __builtin_convertvector(rows >> 8 * i & 255, Floats);
+  sum *= catmull_rom(row - 0.5F - y);
   return std::clamp(static_cast<int>((sum[0] + sum[2]) + (sum[1] + sum[3]) + 0.5F), 0, 255);
 }
 
-// Pixels are interpolated in the `sharp` cells. Bare paper does with the nearest one.
+// Whether the tones differ by more than noise along a short way.
+bool has_edge(GreyView image, float row, float column, float end_row, float end_column) {
+  constexpr int noise = 14;
+  int darkest = 255, lightest = 0;
+  for (int k = 0; k < 5; ++k) {
+    const int y = static_cast<int>(row + (end_row - row) * k / 4);
+    const int x = static_cast<int>(column + (end_column - column) * k / 4);
+    for (const int tone : {image.row(y - 1)[x], image.row(y + 1)[x - 1]}) {
+      darkest = std::min(darkest, tone), lightest = std::max(lightest, tone);
+    }
+  }
+  return lightest - darkest > noise;
+}
+
+// Pixels are interpolated at edges in the `sharp` cells. Bare paper does with the nearest one.
 Plane warp(const Source& from, const Bitmap& kept, const Bitmap& sharp, const Frame& frame) {
   constexpr int span = 8;  // Over so few pixels the view is as good as affine.
   const Homography& h = frame.to_scan;
@@ -97,26 +114,34 @@ Plane warp(const Source& from, const Bitmap& kept, const Bitmap& sharp, const Fr
     for (int x = 0; x < to.width; x += span) {
       const std::array<float, 2> end = place(x + span);
       const auto [row, column] = std::exchange(start, end);
-      const auto cell = [&](float a, float b, int count) {
-        return static_cast<int>(std::clamp((a + b) / 2 * per_cell, 0.F, count - 1.F));
+      const auto cell = [&](float at, int count) {
+        return static_cast<int>(std::clamp(at * per_cell, 0.F, count - 1.F));
       };
-      const int i = cell(row, end[0], kept.height()), j = cell(column, end[1], kept.width());
+      const int i = cell(row, kept.height()), j = cell(column, kept.width());
+      const bool is_kept =
+          kept.at(i, j) && kept.at(cell(end[0], kept.height()), cell(end[1], kept.width()));
       const int count = std::min(span, to.width - x);
       std::uint8_t* out = to.row(y) + x;
       const float down = (end[0] - row) / span, across = (end[1] - column) / span;
-      if (!kept.at(i, j) || std::min({row, column, end[0], end[1]}) < 2 ||
+      if (!is_kept || std::min({row, column, end[0], end[1]}) < 2 ||
           std::max(row, end[0]) > last_row || std::max(column, end[1]) > last_column) {
         std::memset(out, from.paper.row(i)[j] ^ from.flip, count);
-      } else if (sharp.at(i, j)) {
-        for (int k = 0; k < count; ++k) {
-          out[k] = interpolated(image, row + k * down, column + k * across);
-        }
+        continue;
+      }
+      const bool is_sharp = sharp.at(i, j) && has_edge(image, row, column, end[0], end[1]);
+      std::array<std::uint8_t, span> pixels;
+      if (is_sharp) {
+        for (int k = 0; k < span; ++k)
+          pixels[k] = interpolated(image, row + k * down, column + k * across);
       } else {
-        for (int k = 0; k < count; ++k) {
-          out[k] =
-              image.row(static_cast<int>(row + k * down))[static_cast<int>(column + k * across)];
+        // In 16.16 fixed point.
+        const auto fixed = [](float value) { return static_cast<std::int64_t>(value * 65536); };
+        std::int64_t at_row = fixed(row), at_column = fixed(column);
+        for (int k = 0; k < span; ++k, at_row += fixed(down), at_column += fixed(across)) {
+          pixels[k] = image.row(at_row >> 16)[at_column >> 16];
         }
       }
+      std::copy_n(pixels.begin(), count, out);
     }
   }
   return to;
