@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "handwriting/cleaning/rules.hpp"
+#include "handwriting/cleaning/squares.hpp"
 #include "handwriting/cleaning/strays.hpp"
 #include "handwriting/cleaning/survey.hpp"
 #include "handwriting/cleaning/threshold.hpp"
@@ -52,7 +53,10 @@ CleanedPage clean(ScanView scan) {
     Thresholded thresholded{std::move(*ink)};
     return keep_handwriting(thresholded);
   }
-  return clean_grey(grey, light_ink);
+  const std::optional<Unsquared> unsquared = erase_squares(grey, light_ink);
+  CleanedPage page = clean_grey(unsquared ? unsquared->grey.view() : grey, light_ink);
+  if (unsquared) unsquared->add_lines_to_removed(page);
+  return page;
 }
 
 }  // namespace hwfast
