@@ -37,7 +37,7 @@ Handwriting find_handwriting(ScanView scan, Bitmap* otsu, const std::optional<Re
 
   // Cleaning is done again upright, so that a turned scan gives the very ink of an upright one.
   RedrawnScan upright;
-  placement.turn = page.is_blank() ? 0 : find_turn(page.ink, page.contours, page.geometry);
+  placement.turn = find_turn(page.contours, page.geometry);
   if (placement.turn != 0) {
     upright = turned(scan, placement.turn);
     scan = upright.view();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernels/contours.hpp"
 #include "kernels/label.hpp"
@@ -35,6 +36,20 @@ inline std::span<const std::uint8_t> codes_of(const Contours& contours, int cont
 
 inline Point after_step(Point from, std::uint8_t code) {
   return {from.row + chain_steps[code].row, from.column + chain_steps[code].column};
+}
+
+// Writes a contour's pixels to the front of `pixels`, which grows if it must.
+inline std::span<const Point> list_pixels(const Contours& contours, int contour,
+                                          std::vector<Point>& pixels) {
+  const auto codes = codes_of(contours, contour);
+  pixels.resize(std::max(pixels.size(), codes.size()));
+  Point at = contours.starts[contour];
+  Point* out = pixels.data();
+  for (const std::uint8_t code : codes) {
+    *out++ = at;
+    at = after_step(at, code);
+  }
+  return {pixels.data(), codes.size()};
 }
 
 }  // namespace hwfast

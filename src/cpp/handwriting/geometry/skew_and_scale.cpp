@@ -146,7 +146,7 @@ float find_skew(std::span<const Point> points, float size) {
 SkewAndScale measure_skew_and_scale(const Contours& contours) {
   Straightness straightness;
   StrokeHeights heights;
-  std::vector<Point> pixels, samples;
+  std::vector<Point> room, samples;
   const std::int64_t stride = 1 + std::ssize(contours.codes) / samples_a_page;
   std::int64_t next_sample = 0, total_length = 0;
   for (int contour = 0; contour < contours.size(); ++contour) {
@@ -154,12 +154,7 @@ SkewAndScale measure_skew_and_scale(const Contours& contours) {
     const std::int64_t length = std::ssize(codes);
     if (length < shortest_contour) continue;
     total_length += length;
-    pixels.resize(length);
-    Point at = contours.starts[contour];
-    for (std::int64_t i = 0; i < length; ++i) {
-      pixels[i] = at;
-      at = after_step(at, codes[i]);
-    }
+    const auto pixels = list_pixels(contours, contour, room);
     heights.add(pixels);
     for (; next_sample < length; next_sample += stride) {
       straightness.add(pixels, next_sample);
