@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "handwriting/cleaning/left_out.hpp"
 #include "kernels/components.hpp"
@@ -16,13 +19,53 @@ struct InkComponent : Component {
   std::optional<Reason> dropped_as = std::nullopt;
 
   bool is_kept() const { return !dropped_as; }
+  // Kept, and as dark as the pen.
+  bool is_firm() const { return is_strong && is_kept(); }
   // The first reason stands.
   void drop(Reason reason) { dropped_as = dropped_as.value_or(reason); }
 
   int extent() const { return std::max(box.height(), box.width()); }
+  int breadth() const { return std::min(box.height(), box.width()); }
+  // Across the lines of writing.
+  int height(bool is_sideways) const { return is_sideways ? box.width() : box.height(); }
   // About one and a half times the width of its strokes.
   float mean_run() const { return static_cast<float>(area) / runs; }
 };
+
+struct InkComponents {
+  const Bitmap& ink;
+  const LabelledRuns& labelled;
+  std::span<InkComponent> all;
+
+  // A scan of one word or line, which somebody has cut out as writing.
+  bool is_cutting() const { return std::min(ink.height(), ink.width()) <= 200; }
+  std::size_t index(const InkComponent& component) const { return &component - all.data(); }
+};
+
+// The weighted median of a measure; 0 if nothing has weight.
+template <class Weigh, class Measure>
+float usual(std::span<const InkComponent> components, Weigh weigh, Measure measure) {
+  std::vector<std::pair<float, double>> weighted;
+  double total = 0;
+  for (const InkComponent& component : components) {
+    const double weight = weigh(component);
+    if (weight > 0) weighted.emplace_back(measure(component), weight);
+    total += weight;
+  }
+  std::ranges::sort(weighted);
+  for (const auto& [value, weight] : weighted) {
+    total -= 2 * weight;
+    if (total <= 0) return value;
+  }
+  return 0;
+}
+
+// Moves a run from the page's ink to what it has removed.
+inline void leave_out(CleanedPage& page, int y, Run run) {
+  if (page.removed.height() == 0) page.removed = Bitmap(page.ink.height(), page.ink.width());
+  page.ink.fill(y, run.begin, run.end, false);
+  page.removed.fill(y, run.begin, run.end);
+}
 
 constexpr int window_width = 56;
 
@@ -34,8 +77,9 @@ inline Word window(const Bitmap& ink, int y, int begin, int end) {
 // A region of the page made of boxes, kept at a coarse grain.
 class Zone {
  public:
-  Zone(const Bitmap& page, int grain)
-      : grain_(grain), cells_(page.height() / grain + 1, page.width() / grain + 1) {}
+  Zone(int height, int width, int grain)
+      : grain_(grain), cells_(height / grain + 1, width / grain + 1) {}
+  Zone(const Bitmap& page, int grain) : Zone(page.height(), page.width(), grain) {}
 
   void add(Box box, int row_margin, int column_margin) {
     const int left = std::max(0, box.left - column_margin) / grain_;

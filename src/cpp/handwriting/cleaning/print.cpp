@@ -1,5 +1,6 @@
 #include "handwriting/cleaning/print.hpp"
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -12,6 +13,7 @@ constexpr int least_type_height = 7;
 
 struct Glyph {
   InkComponent* component;
+  // As it would be if the page were turned to make the type upright.
   Box box;
   bool has_twin = false;
 };
@@ -50,14 +52,15 @@ bool may_be_copies(Box a, Box b, const Bitmap& ink) {
   return 30 * std::abs(round_a - ink_round(b)) <= round_a;
 }
 
-void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
+void find_twins(std::span<Glyph> glyphs, const Bitmap& ink, bool is_sideways) {
   std::vector<Glyph*> shapely;
   for (Glyph& glyph : glyphs) {
     // Any two plain strokes are alike, and a whole word is no letter.
     const int height = glyph.box.height();
-    if (4 * glyph.component->runs >= 5 * height && glyph.box.width() <= 2 * height) {
-      shapely.push_back(&glyph);
-    }
+    const bool is_plain = is_sideways ? glyph.component->area > 0.7F * height * glyph.box.width() ||
+                                            3 * glyph.box.width() < height
+                                      : 4 * glyph.component->runs < 5 * height;
+    if (!is_plain && glyph.box.width() <= 2 * height) shapely.push_back(&glyph);
   }
   std::ranges::sort(shapely, {},
                     [](const Glyph* one) { return std::pair(one->component->area, one); });
@@ -70,7 +73,8 @@ void find_twins(std::span<Glyph> glyphs, const Bitmap& ink) {
       if (7 * b.component->area > 8 * a.component->area) break;
       if (!(a.has_twin && b.has_twin) && std::abs(a.box.height() - b.box.height()) <= slack &&
           std::abs(a.box.width() - b.box.width()) <= slack &&
-          are_twins(*a.component, *b.component, ink) && !may_be_copies(a.box, b.box, ink)) {
+          are_twins(*a.component, *b.component, ink) &&
+          !may_be_copies(a.component->box, b.component->box, ink)) {
         a.has_twin = b.has_twin = true;
       }
     }
@@ -195,16 +199,22 @@ void find_phrases(const Row& row, std::vector<Phrase>& phrases) {
 
 // The mean height of some glyphs, and the width of their strokes for that height.
 struct Face {
-  void add(const Phrase& phrase) {
-    for (const Glyph* glyph : phrase.glyphs) {
+  void add(std::span<const Glyph* const> glyphs) {
+    for (const Glyph* glyph : glyphs) {
       height_sum += glyph->box.height();
       run_sum += glyph->component->mean_run();
     }
-    count += phrase.count();
+    count += glyphs.size();
   }
 
   float height() const { return height_sum / count; }
   float boldness() const { return run_sum / height_sum; }
+
+  bool matches(const Face& other) const {
+    constexpr float slack = 0.25F;
+    return other.count > 0 && std::abs(height() / other.height() - 1) < slack &&
+           std::abs(boldness() / other.boldness() - 1) < slack;
+  }
 
   float height_sum = 0, run_sum = 0, count = 0;
 };
@@ -212,51 +222,191 @@ struct Face {
 // Capitals, figures and letters that run together have few twins, but the look of the page's type.
 bool resembles(const Phrase& phrase, const Face& type) {
   Face face;
-  face.add(phrase);
+  face.add(phrase.glyphs);
   return face.height() <= 2 * type.height() && face.boldness() >= 0.55F * type.boldness();
 }
 
-}  // namespace
-
-void drop_print(std::span<InkComponent> components, const Bitmap& ink) {
-  std::vector<Glyph> glyphs;
-  for (InkComponent& component : components) {
-    if (component.is_kept() && component.box.height() >= least_type_height)
-      glyphs.push_back({&component, component.box});
+// Titles are too short to repeat many letters, but so large that chance seldom makes them level.
+// Each top and bottom is set against those of its neighbours, so upside down is the same.
+float evidence_of_title(const Row& row, int height, float slope) {
+  constexpr int reach = 6;
+  // Descenders, capitals and stops make this share of a title's edges as uneven as a hand's.
+  constexpr float uneven = 0.4F;
+  const float slack = 1 + height / 80.F + std::abs(slope) * height / 5;
+  const float chance = std::min(6 * slack / height, 0.9F);
+  float sum = 0;
+  for (int i = 0; i < std::ssize(row); ++i) {
+    const int first = std::max(0, i - reach), last = std::min<int>(row.size() - 1, i + reach);
+    for (const auto side : {&Box::top, &Box::bottom}) {
+      float level = 0;
+      for (int other = first; other <= last; ++other) {
+        const float fall = slope * (centre_of(row[other]->box) - centre_of(row[i]->box));
+        level += other != i && std::abs(row[other]->box.*side - row[i]->box.*side - fall) <= slack;
+      }
+      sum += std::log(uneven + (1 - uneven) * level / (last - first) / chance);
+    }
+    // Two small letters of one hand are often alike.
+    sum += row[i]->has_twin * std::min(2.F, height / 20.F);
   }
-  std::ranges::sort(glyphs, {},
-                    [](const Glyph& one) { return std::pair(one.box.left, one.component); });
-  find_twins(glyphs, ink);
-  const std::vector<Row> rows = link_rows(glyphs, ink.height());
+  return sum;
+}
+
+float evidence_of_title(const Row& row, int height) {
+  const float slope = slope_of(row);
+  float best = evidence_of_title(row, height, 0);
+  for (int step = -3; step <= 3; ++step) {
+    best = std::max(best, evidence_of_title(row, height, slope + 0.004F * step));
+  }
+  return best;
+}
+
+// The evidence that a row needs: alone, beside other print, on a chart, and in the page's own type.
+// Tuned on titles in 40 fonts against the rows of 310 IAM pages, of which two reach the first.
+constexpr float title_proof = 16, title_hint = 8, label_hint = 5, remnant_hint = 1;
+// A page with more glyphs than this has a body of writing, or of print.
+constexpr int few_glyphs = 100;
+
+// The page's components as rows of type, once it is given some quarter turns.
+class Reading {
+ public:
+  Reading(const InkComponents& page, int quarters)
+      : page_(page),
+        quarters_(quarters),
+        height_(quarters % 2 == 0 ? page.ink.height() : page.ink.width()),
+        width_(quarters % 2 == 0 ? page.ink.width() : page.ink.height()) {
+    for (InkComponent& component : page.all) {
+      const Box box = turned(component.box);
+      if (component.is_kept() && box.height() >= least_type_height)
+        glyphs_.push_back({&component, box});
+    }
+    std::ranges::sort(glyphs_, {},
+                      [](const Glyph& one) { return std::pair(one.box.left, one.component); });
+    find_twins(glyphs_, page.ink, quarters % 2 == 1);
+    rows_ = link_rows(glyphs_, height_);
+  }
+  Reading(const Reading&) = delete;
+
+  bool has_few_glyphs() const { return glyphs_.size() <= few_glyphs; }
+  // Letters have twins whichever way they lie.
+  bool has_many_twins() const { return twins() >= std::max<std::size_t>(4, glyphs_.size() / 8); }
+
+  // Gives the face of what it found.
+  Face drop_text() const;
+  // Rows in the face of the page's `text` need little evidence: they are what is left of its lines.
+  bool drop_titles(float needed, const Face& text = {}) const;
+
+ private:
+  std::size_t twins() const { return std::ranges::count_if(glyphs_, &Glyph::has_twin); }
+
+  Box turned(Box box) const {
+    int height = page_.ink.height(), width = page_.ink.width();
+    for (int i = 0; i < quarters_; ++i, std::swap(height, width)) {
+      box = {box.left, height - box.bottom, box.right, height - box.top};
+    }
+    return box;
+  }
+
+  bool drop(std::span<const Glyph* const> type) const;
+
+  const InkComponents& page_;
+  int quarters_, height_, width_;
+  std::vector<Glyph> glyphs_;
+  std::vector<Row> rows_;
+};
+
+Face Reading::drop_text() const {
   std::vector<Phrase> phrases;
-  for (const Row& row : rows) find_phrases(row, phrases);
+  for (const Row& row : rows_) find_phrases(row, phrases);
   float sure_evidence = 0;
   Face type;
   for (const Phrase& phrase : phrases) {
     if (!phrase.is_sure()) continue;
     sure_evidence += phrase.evidence;
-    type.add(phrase);
+    type.add(phrase.glyphs);
   }
-  if (sure_evidence < proof) return;
+  if (sure_evidence < proof) return {};
+  // A page is read turned for the sake of its twins, so the type must account for them.
+  if (quarters_ > 0 && 4 * type.count < twins()) return {};
+  // Type is sure in most of its lines, and a calligrapher in a few.
+  float in_like_lines = 0;
+  for (const Row& row : rows_) {
+    Face face;
+    face.add(row);
+    if (row.size() >= 20 && face.matches(type)) in_like_lines += face.count;
+  }
+  if (15 * type.count < in_like_lines) return {};
+  Row printed;
+  for (const Phrase& phrase : phrases) {
+    if (phrase.is_sure() || resembles(phrase, type))
+      printed.insert(printed.end(), phrase.glyphs.begin(), phrase.glyphs.end());
+  }
+  drop(printed);
+  return type;
+}
 
-  Zone printed(ink, 4), near_print(ink, 8);
+bool Reading::drop_titles(float needed, const Face& text) const {
+  const auto is_firm = [](const Glyph& glyph) { return glyph.component->is_firm(); };
+  std::vector<int> heights;
+  for (const Glyph& glyph : glyphs_) {
+    if (is_firm(glyph)) heights.push_back(glyph.box.height());
+  }
+  // Among many rows of a neat hand some are level by luck, so there a title must stand out.
+  const int least_height = std::ssize(heights) <= few_glyphs ? 0 : 7 * median(heights) / 4;
+  Row printed;
+  for (const Row& row : rows_) {
+    if (row.size() < 3) continue;
+    heights.clear();
+    for (const Glyph* glyph : row) {
+      if (is_firm(*glyph) && glyph->box.height() >= least_height)
+        heights.push_back(glyph->box.height());
+    }
+    if (2 * heights.size() <= row.size()) continue;
+    Face face;
+    face.add(row);
+    if (evidence_of_title(row, median(heights)) >= (face.matches(text) ? remnant_hint : needed))
+      printed.insert(printed.end(), row.begin(), row.end());
+  }
+  return drop(printed);
+}
+
+bool Reading::drop(std::span<const Glyph* const> type) const {
+  if (type.empty()) return false;
+  Zone printed(height_, width_, 4), near_print(height_, width_, 8);
   const auto add_printed = [&](Box box) {
     printed.add(box, 5 * box.height() / 6, 3 * box.height());
   };
-  for (const Phrase& phrase : phrases) {
-    if (!phrase.is_sure() && !resembles(phrase, type)) continue;
-    for (const Glyph* glyph : phrase.glyphs) {
-      add_printed(glyph->box);
-      near_print.add(glyph->box, 2 * glyph->box.height(), 12 * glyph->box.height());
-    }
+  for (const Glyph* glyph : type) {
+    add_printed(glyph->box);
+    near_print.add(glyph->box, 2 * glyph->box.height(), 12 * glyph->box.height());
   }
   // The ends of lines, and the short last line of a paragraph, may be too ragged for a phrase.
-  for (const Glyph& glyph : glyphs) {
+  for (const Glyph& glyph : glyphs_) {
     if (glyph.has_twin && near_print.meets(glyph.box)) add_printed(glyph.box);
   }
-  for (InkComponent& component : components) {
-    if (printed.holds(component.box)) component.drop(Reason::print);
+  for (InkComponent& component : page_.all) {
+    if (printed.holds(turned(component.box))) component.drop(Reason::print);
   }
+  return true;
+}
+
+}  // namespace
+
+void drop_print(const InkComponents& page, bool has_pictures) {
+  const Reading upright(page, 0);
+  std::array<Face, 2> text{upright.drop_text()};
+  if (page.is_cutting()) return;
+  if (upright.has_many_twins()) {
+    for (const int quarters : {2, 1, 3}) {
+      const Face found = Reading(page, quarters).drop_text();
+      if (found.count > text[quarters % 2].count) text[quarters % 2] = found;
+    }
+  }
+  const bool has_print = has_pictures || text[0].count + text[1].count > 0 ||
+                         upright.drop_titles(title_proof) ||
+                         (upright.has_few_glyphs() && Reading(page, 1).drop_titles(title_proof));
+  if (!has_print) return;
+  for (const int quarters : {0, 1})
+    Reading(page, quarters).drop_titles(has_pictures ? label_hint : title_hint, text[quarters]);
 }
 
 }  // namespace hwfast::cleaning

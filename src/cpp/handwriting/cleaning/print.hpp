@@ -2,13 +2,12 @@
 // fixed heights, and repeats its letters exactly.
 #pragma once
 
-#include <span>
-
 #include "handwriting/cleaning/ink_component.hpp"
 
 namespace hwfast::cleaning {
 
-// Drops the components of printed lines, their punctuation included.
-void drop_print(std::span<InkComponent> components, const Bitmap& ink);
+// Drops the components of printed lines and titles, their punctuation included. The page may lie
+// any way up. On a page that is mostly pictures, short labels go more readily.
+void drop_print(const InkComponents& page, bool has_pictures = false);
 
 }  // namespace hwfast::cleaning

@@ -3,7 +3,10 @@
 #include <span>
 #include <utility>
 
+#include "handwriting/cleaning/dot_grid.hpp"
+#include "handwriting/cleaning/pictures.hpp"
 #include "handwriting/cleaning/print.hpp"
+#include "handwriting/cleaning/stamps.hpp"
 #include "handwriting/traversal.hpp"
 #include "kernels/morphology.hpp"
 
@@ -62,32 +65,18 @@ void drop_creases(std::span<InkComponent> components, int height) {
   }
 }
 
-// The median of a measure over the strong components, in which neither specks nor blots count for
-// much.
-template <class Measure>
-float usual(std::span<const InkComponent> components, Measure measure) {
-  std::vector<std::pair<float, std::int64_t>> weighted;
-  std::int64_t total = 0;
-  for (const InkComponent& component : components) {
-    if (!component.is_kept() || !component.is_strong || component.extent() < least_letter_extent)
-      continue;
-    const std::int64_t weight = std::min(component.area, 12 * component.runs);
-    weighted.emplace_back(measure(component), weight);
-    total += weight;
-  }
-  std::ranges::sort(weighted);
-  for (const auto& [value, weight] : weighted) {
-    total -= 2 * weight;
-    if (total <= 0) return value;
-  }
-  return 0;
+// Neither specks nor blots count for much.
+std::int64_t stroke_weight(const InkComponent& component) {
+  if (!component.is_firm() || component.extent() < least_letter_extent) return 0;
+  return std::min(component.area, 12 * component.runs);
 }
 
 // What the writing on this page is like.
 struct Hand {
   explicit Hand(std::span<const InkComponent> components)
-      : run(usual(components, [](const InkComponent& component) { return component.mean_run(); })),
-        height(usual(components,
+      : run(usual(components, stroke_weight,
+                  [](const InkComponent& component) { return component.mean_run(); })),
+        height(usual(components, stroke_weight,
                      [](const InkComponent& component) { return component.box.height(); })) {}
 
   bool is_speck(const InkComponent& component) const { return component.area * 10 <= run * run; }
@@ -153,9 +142,10 @@ void drop_weak(std::span<InkComponent> components, const LabelledRuns& labelled,
 }
 
 // Random dots, once they are dense enough to join up into shapes.
-bool is_static(const Hand& hand, const Bitmap& ink, std::int64_t runs) {
-  const std::int64_t pixels = std::int64_t{ink.height()} * ink.width();
-  return hand.run < 2.5F && pixels > 50'000 && runs > pixels / 14;
+bool is_static(const InkComponents& page) {
+  const std::int64_t pixels = std::int64_t{page.ink.height()} * page.ink.width();
+  return pixels > 50'000 && std::ssize(page.labelled.component) > pixels / 14 &&
+         Hand(page.all).run < 2.5F;
 }
 
 bool is_near_a_side(Box box, const Bitmap& ink, const Hand& hand) {
@@ -197,9 +187,13 @@ void drop_lone_components(std::span<InkComponent> components, const Bitmap& ink,
 }  // namespace
 
 void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale) {
-  Bitmap &ink = page.ink, &removed = page.removed;
-  const LabelledRuns labelled = label_runs(ink);
+  const Bitmap& ink = page.ink;
+  LabelledRuns labelled = label_runs(ink);
   std::vector<InkComponent> components = measure_ink_components(labelled);
+  if (erase_dot_grid(page, components)) {
+    labelled = label_runs(ink);
+    components = measure_ink_components(labelled);
+  }
   if (strong.height() > 0) {
     note_strong_components(components, labelled, strong);
   } else {
@@ -208,11 +202,15 @@ void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale) {
   drop_borders(components, labelled, ink.width());
   drop_creases(components, ink.height());
   const bool has_borders = !std::ranges::all_of(components, &InkComponent::is_kept);
-  drop_print(components, ink);
+  const InkComponents all{ink, labelled, components};
+  drop_print(all);
+  if (is_static(all)) {
+    for (InkComponent& component : components) component.drop(Reason::speck);
+  }
+  drop_stamps(all);
+  if (drop_pictures(all)) drop_print(all, true);
   const Hand hand(components);
-  const bool is_noise = is_static(hand, ink, std::ssize(labelled.component));
   for (InkComponent& component : components) {
-    if (is_noise) component.drop(Reason::speck);
     if (hand.is_blot(component)) component.drop(Reason::picture);
     if (hand.is_streak(component)) component.drop(Reason::border);
   }
@@ -220,14 +218,11 @@ void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale) {
   drop_lone_components(components, ink, hand, has_borders);
 
   if (std::ranges::all_of(components, &InkComponent::is_kept)) return;
-  if (removed.height() == 0) removed = Bitmap(ink.height(), ink.width());
   for (const InkComponent& component : components) {
     if (component.dropped_as) page.left_out.push_back({component.box, *component.dropped_as});
   }
   for_each_run(labelled, [&](int y, Run run, int label) {
-    if (components[label].is_kept()) return;
-    ink.fill(y, run.begin, run.end, false);
-    removed.fill(y, run.begin, run.end);
+    if (!components[label].is_kept()) leave_out(page, y, run);
   });
 }
 

@@ -6,8 +6,8 @@
 
 namespace hwfast::cleaning {
 
-// Moves them, and machine print, from the page's ink to what it has removed.
-// `strong` and `is_pale` are as the threshold gives them.
+// Moves them from the page's ink to what it has removed; also print, pictures, stamps and dot
+// grids. `strong` and `is_pale` are as the threshold gives them.
 void erase_strays(CleanedPage& page, const Bitmap& strong, bool is_pale);
 
 }  // namespace hwfast::cleaning
