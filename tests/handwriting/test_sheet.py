@@ -74,7 +74,8 @@ def test_a_square_sheet_is_cut_and_not_resampled():
     to_scan = np.array(page.handwriting.placement.to_scan)
     top, left = to_scan[:2, 2]
     assert (to_scan[:, :2] == np.eye(3, 2)).all()
-    assert 150 <= top <= 175 and 170 <= left <= 195
+    assert 150 <= top <= 175
+    assert 170 <= left <= 195
     assert (pickle.loads(pickle.dumps(page)).ink == page.ink).all()
 
 

@@ -18,7 +18,7 @@ namespace {
 using Bytes = std::vector<std::uint8_t>;
 
 // Pitches are in pixels: 5 mm at 50 to 650 dpi. Darkness is the share of the light taken, of 256.
-constexpr int least_pitch = 10, most_pitch = 128;
+constexpr int least_pitch = 10, most_pitch = 128, widest_line = 13;
 // A darker grid hides the strokes that cross it, and is left to be followed as rules.
 constexpr int least_line_darkness = 8, most_line_darkness = 150;
 
@@ -58,11 +58,9 @@ struct Ruling {
   int pitch, darkness;
 };
 
-// The lines that a profile crosses at even intervals, from its autocorrelation.
-std::optional<Ruling> find_period(std::span<const std::uint8_t> profile) {
-  const int count = static_cast<int>(profile.size());
-  Bytes dips(count);
-  find_dips(profile, 13, dips.data());
+// The lines that a profile's dips show at even intervals, from their autocorrelation.
+std::optional<Ruling> find_period(Bytes dips) {
+  const int count = static_cast<int>(dips.size());
   // The weakest stretch shows the lines alone. Clipping to it keeps writing from drowning them.
   const int longest = std::min(most_pitch, count / 4);
   std::uint8_t darkness = 255;
@@ -71,6 +69,8 @@ std::optional<Ruling> find_period(std::span<const std::uint8_t> profile) {
   }
   if (darkness < least_line_darkness) return {};
   for (std::uint8_t& dip : dips) dip = std::min(dip, darkness);
+  const bool is_thin = 2 * std::accumulate(dips.begin(), dips.end(), 0) <= darkness * count;
+  slide(dips, 2, lighter);  // The pitch is no whole number, and perspective changes it.
   const int length = count - longest - 1;
   const float mean = std::accumulate(dips.begin(), dips.end(), 0) / static_cast<float>(count);
   const auto covariance = [&](int lag) {
@@ -79,28 +79,44 @@ std::optional<Ruling> find_period(std::span<const std::uint8_t> profile) {
   const float variance = covariance(0);
   int pitch = 0, lag = 1;
   while (lag < longest && covariance(lag) > 0) ++lag;
-  for (float best = 0.4F * variance; lag <= longest; ++lag) {
+  for (float best = 0.35F * variance; lag <= longest; ++lag) {
     // A multiple of the pitch must do clearly better than the pitch.
     const float value = covariance(lag);
     if (value > best * (pitch > 0 && 2 * lag > 3 * pitch ? 1.5F : 1)) best = value, pitch = lag;
   }
   // Half of it may have fallen between two lags.
   if (covariance(pitch / 2) + covariance(pitch / 2 + 1) > 0.5F * variance) pitch /= 2;
-  if (pitch < least_pitch || 2 * mean > darkness) return {};
+  if (pitch < least_pitch || !is_thin) return {};
   return Ruling{pitch, darkness};
+}
+
+// Whether the dips of one profile come again in another that lies a square and a half away.
+// Minims and dots may be evenly spaced too, but do not reach so far.
+bool go_on(Bytes here, Bytes there, Ruling ruling) {
+  const int reach = ruling.pitch / 2, length = static_cast<int>(here.size()) - 2 * reach;
+  float means = 1, variances = 1;
+  for (Bytes* dips : {&here, &there}) {
+    for (std::uint8_t& dip : *dips) dip = darker(dip, ruling.darkness);
+    const std::uint8_t* first = dips->data() + reach;
+    const float mean = std::accumulate(first, first + length, 0.F) / length;
+    means *= mean, variances *= product(first, first, length) - length * mean * mean;
+  }
+  int best = 0;
+  for (int shift = 0; shift <= 2 * reach; ++shift) {
+    best = std::max(best, product(&here[reach], &there[shift], length));
+  }
+  return best - length * means > 0.45F * std::sqrt(std::max(0.F, variances));
 }
 
 // The lines that cross the rows, or else the columns, if enough profiles agree on them.
 std::optional<Ruling> find_ruling(GreyView grey, std::uint8_t flip, bool crosses_rows) {
-  constexpr int profiles = 24, least_agreeing = 4, breadth = 4;
+  constexpr int profiles = 36, least_agreeing = 4, breadth = 4;
   const int along = crosses_rows ? grey.width : grey.height;
   const int across = crosses_rows ? grey.height : grey.width;
   Bytes profile(std::clamp(along / 5, std::min(along, 256), 4 * most_pitch));
   const int length = static_cast<int>(profile.size());
   std::vector<Ruling> found;
-  for (int i = 0; i < profiles; ++i) {
-    const int start = (along - length) * (1 + 2 * (i % 3)) / 6;
-    const int line = (across - breadth) / (profiles + 1) * (i + 1);
+  const auto dips_along = [&](int line, int start) {
     const auto read = [&](const std::uint8_t* from, std::ptrdiff_t step, std::ptrdiff_t aside) {
       std::uint8_t* to = profile.data();
       for (int x = 0; x < length; ++x, from += step) {
@@ -112,17 +128,34 @@ std::optional<Ruling> find_ruling(GreyView grey, std::uint8_t flip, bool crosses
     } else {
       read(grey.row(start) + line, grey.stride, 1);
     }
-    if (const auto one = find_period(profile)) found.push_back(*one);
+    Bytes dips(length);
+    find_dips(profile, widest_line, dips.data());
+    return dips;
+  };
+  for (int i = 0; i < profiles; ++i) {
+    const int start = (along - length) * (1 + 2 * (i % 3)) / 6;
+    const int line = (across - breadth) / (profiles + 1) * (i + 1);
+    const Bytes dips = dips_along(line, start);
+    const std::optional<Ruling> one = find_period(dips);
+    if (!one) continue;
+    const int other = line + (2 * i < profiles ? 3 : -3) * one->pitch / 2;
+    if (go_on(dips, dips_along(std::clamp(other, 0, across - breadth), start), *one)) {
+      found.push_back(*one);
+    }
   }
-  if (std::ssize(found) < least_agreeing) return {};
-  std::ranges::sort(found, {}, &Ruling::pitch);
-  const int pitch = found[found.size() / 2].pitch;
-  std::vector<int> darkness;
-  for (const Ruling& one : found) {
-    if (5 * std::abs(one.pitch - pitch) <= pitch) darkness.push_back(one.darkness);
+  Ruling best{};
+  std::size_t most_agreeing = least_agreeing - 1;
+  for (const Ruling& candidate : found) {
+    std::vector<int> pitches, darkness;
+    for (const Ruling& one : found) {
+      if (6 * std::abs(one.pitch - candidate.pitch) > candidate.pitch) continue;
+      pitches.push_back(one.pitch), darkness.push_back(one.darkness);
+    }
+    if (pitches.size() <= most_agreeing) continue;
+    most_agreeing = pitches.size(), best = {median(pitches), median(darkness)};
   }
-  if (std::ssize(darkness) < least_agreeing) return {};
-  return Ruling{pitch, median(darkness)};
+  if (best.pitch == 0) return {};
+  return best;
 }
 
 // Erases the lines that run down a picture. They are measured on every few rows, the stations. A
@@ -301,7 +334,7 @@ std::optional<Unsquared> erase_squares(GreyView grey, bool light_ink) {
   if (!upright) return {};
   const std::optional<Ruling> level = find_ruling(grey, flip, false);
   if (!level) return {};
-  // Squares may be oblongs of two to one. The minims and lines of a book hand differ more.
+  // Squares may be oblongs of two to one.
   const auto [closer, wider] = std::minmax(upright->pitch, level->pitch);
   const auto [paler, deeper] = std::minmax(upright->darkness, level->darkness);
   if (4 * wider > 9 * closer || deeper > most_line_darkness) return {};
