@@ -150,6 +150,11 @@ def test_a_lone_word_in_a_shadow_is_kept():
     assert astray(ink[-460:], cleaned(photo)[-460:]) < 0.1
 
 
+def test_a_broad_pen_at_the_side_of_the_scan_is_no_finger():
+    ink = ndimage.maximum_filter(np.kron(text()[130:420, 200:560], np.ones((3, 3), bool)), 15)
+    assert astray(ink, cleaned(scan(ink, PEN, PAPER, blur=1, noise=2))) < 0.01
+
+
 def opening(facing_width):
     facing = np.pad(text(2), ((0, 400), (0, 0)))[: len(text()), :facing_width]
     ink = np.hstack([text(), np.zeros((len(facing), 40), bool), facing])

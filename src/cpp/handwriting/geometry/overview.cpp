@@ -165,7 +165,7 @@ bool has_uneven_spots(ScanView scan) {
         spot.blue = scan.blue.row(y / 2)[x / 2], spot.red = scan.red.row(y / 2)[x / 2];
       }
       const auto differs = [&](const Spot& other) {
-        return std::abs(spot.lightest - other.lightest) > 4 + lightest / 24 ||
+        return std::abs(spot.lightest - other.lightest) > 4 + lightest / 12 ||
                (!spot.is_marked && !other.is_marked &&
                 std::abs(spot.blue - other.blue) + std::abs(spot.red - other.red) > 14);
       };

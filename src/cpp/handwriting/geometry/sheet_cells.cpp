@@ -352,7 +352,12 @@ SheetCells find_sheet_cells(const Overview& view) {
   Bitmap outside = inverted(erode(hull, 3, 3));
   outside -= sheet.paper;
   sheet.kept = hull;
-  sheet.kept -= reached(foreign, outside);
+  const Bitmap intruders = reached(foreign, outside);
+  // Unless the pen is so broad that its strokes are like that too.
+  foreign -= intruders;
+  foreign &= hull;
+  const bool is_fine_pen = 4 * count_ink(foreign) <= count_ink(view.written);
+  if (is_fine_pen) sheet.kept -= intruders;
 
   // Writing may run on into steep shading, or up to the very edge.
   Bitmap own = writing_on(erode(sheet.kept, 7, 7), view);
@@ -365,7 +370,8 @@ SheetCells find_sheet_cells(const Overview& view) {
   unlike |= view.marked;
   unlike -= sheet.kept;
   const bool is_wide = 12 * count_ink(inverted(sheet.kept)) >= rows * columns;
-  sheet.has_surround = count_ink(unlike) >= (is_wide ? least_written : rows * columns / 50);
+  sheet.has_surround = is_wide ? count_ink(unlike) >= least_written
+                               : is_fine_pen && 50 * count_ink(unlike) >= rows * columns;
   return sheet;
 }
 
