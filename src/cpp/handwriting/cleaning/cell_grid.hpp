@@ -51,4 +51,9 @@ CellGrid filter(const CellGrid& grid, int radius, Pick pick, int growth = 0) {
   return out;
 }
 
+// Wipes out what is darker than its surround and narrower than the square.
+inline CellGrid closed(const CellGrid& grid, int radius) {
+  return filter(filter(grid, radius, lighter, radius), radius, darker, -radius);
+}
+
 }  // namespace hwfast::cleaning

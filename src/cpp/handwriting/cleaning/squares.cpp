@@ -257,7 +257,7 @@ class LineEraser {
 
   template <std::size_t count>
   static std::array<std::uint8_t, count> shifted(const std::uint8_t* from, float by) {
-    const int fixed = static_cast<int>((by + 256) * 16 + 0.5F);
+    const int fixed = static_cast<int>(by * 16 + 4096.5F);  // In sixteenths, from -256 on.
     from += fixed / 16 - 256;
     const std::uint16_t far = fixed % 16, near = 16 - far;
     std::array<std::uint8_t, count> to;
@@ -302,8 +302,8 @@ class LineEraser {
       const auto darkness = shifted<tile>(&lines[overlap], slope * (middle_row(station) - y));
       std::uint8_t* pixels = grey_.row(y) + left;
       for (int x = 0; x < width; ++x) {
-        const int plain = static_cast<int>((pixels[x] ^ flip) * 256.F / (256 - darkness[x]) + 0.5F);
-        pixels[x] = std::min(plain, 255) ^ flip;
+        const float plain = (pixels[x] ^ flip) * 256.F / (256 - darkness[x]) + 0.5F;
+        pixels[x] = std::min(static_cast<int>(plain), 255) ^ flip;
       }
     }
   }

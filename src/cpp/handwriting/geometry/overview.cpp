@@ -51,10 +51,6 @@ void measure_tones(GreyView grey, Overview& view) {
   }
 }
 
-CellGrid closed(const CellGrid& grid, int radius) {
-  return filter(filter(grid, radius, lighter, radius), radius, darker, -radius);
-}
-
 CellGrid sample_chroma(GreyView plane, const Overview& view) {
   CellGrid cells(view.rows(), view.columns());
   if (plane.height == 0) return cells;

@@ -197,7 +197,8 @@ Bitmap convex_hull(const Bitmap& cells) {
   }
   for (int y = 0; y < cells.height(); ++y) {
     if (left[y] > right[y]) continue;
-    hull.fill(y, static_cast<int>(std::ceil(left[y] - 0.5)), static_cast<int>(right[y] + 0.5));
+    hull.fill(y, static_cast<int>(std::ceil(left[y] - 0.5)),
+              static_cast<int>(std::lround(right[y])));
   }
   return hull;
 }

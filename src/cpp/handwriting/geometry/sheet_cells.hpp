@@ -6,7 +6,7 @@
 namespace hwfast {
 
 struct SheetCells {
-  Bitmap paper;  // Even ground that holds the writing. Empty (0 x 0) if no writing was seen.
+  Bitmap paper;  // Even ground that holds the writing. Empty (0 x 0) if there is no sheet.
   Bitmap kept;   // That, and all that it encloses or that may be writing.
   // The paper's tone and colour, carried on smoothly over all the other cells.
   cleaning::CellGrid tone{0, 0}, blue{0, 0}, red{0, 0};

@@ -79,7 +79,8 @@ std::uint8_t interpolated(GreyView image, float row, float column) {
   for (int i = 0; i < 4; ++i)
     sum += across[i] * __builtin_convertvector(rows >> 8 * i & 255, Floats);
   sum *= catmull_rom(row - 0.5F - y);
-  return std::clamp(static_cast<int>((sum[0] + sum[2]) + (sum[1] + sum[3]) + 0.5F), 0, 255);
+  return static_cast<std::uint8_t>(
+      std::clamp((sum[0] + sum[2]) + (sum[1] + sum[3]) + 0.5F, 0.F, 255.F));
 }
 
 // Whether the tones differ by more than noise along a short way.
