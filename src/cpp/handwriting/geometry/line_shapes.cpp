@@ -186,11 +186,12 @@ void LineShapes::find_weights() {
     const auto balance = [&](int reach) {
       return (all.across(cell, 1, reach) - all.across(cell, -reach, -1)) * per_even / reach;
     };
-    const float beside = all.beside(cell, -around, around);
     at(Weight::one, i) = 1;
     at(Weight::depth, i) = (all.across(cell, -near, near) - 1) * per_even / (2 * near + 1) - 1;
-    at(Weight::continuation, i) =
-        (all.beside(cell, -near, near) * (span / (2 * near + 1)) - beside) / (beside + 1);
+    // Against all the ink round about, or a stroke that just crosses into the next strip would do.
+    const float excess =
+        all.beside(cell, -near, near) / (2 * near + 1.F) - all.beside(cell, -around, around) / span;
+    at(Weight::continuation, i) = 1.5F * excess * per_even;
     at(Weight::near_balance, i) = balance(near);
     at(Weight::far_balance, i) = balance(far);
     at(Weight::opening, i) =

@@ -87,10 +87,9 @@ int find_turn(const Contours& contours, const SkewAndScale& geometry, std::span<
   const Contours turned = quarter_turned(contours);
   const SkewAndScale turned_geometry = measure_skew_and_scale(turned);
   const LineShapes turned_shapes(turned, turned_geometry, LineShapes::enough);
-  // Against depth, since the lines of a narrow column do not continue but are lines all the same.
-  if (turned_shapes.measure(continuation) < clearly * shapes.measure(depth) + faint_lines) {
-    return is_inverted ? 180 : 0;
-  }
+  // Depth too, since the lines of a narrow column do not continue but are lines all the same.
+  const float to_beat = std::max(clearly * lines, shapes.measure(depth)) + faint_lines;
+  if (turned_shapes.measure(continuation) < to_beat) return is_inverted ? 180 : 0;
   const double odds = upright_odds(turned_shapes, turned_geometry.letters, model);
   // A narrow column passes for one line, and so needs more caution.
   if (std::abs(odds) < needed_when_sideways + 2 * caution) return 0;
