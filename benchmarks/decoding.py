@@ -1,9 +1,10 @@
-"""Times reading a page into grey pixels, beside OpenCV and Pillow.
+"""Times reading a page, beside OpenCV and Pillow.
 
     python -m benchmarks.decoding [FOLDER] [--pages N] [--rounds N]
 
 FOLDER holds images; by default it is iam in HWFAST_DATA. A sample is saved in each form that it
-does not have already. Each time is the best of the rounds.
+does not have already. The rivals give grey alone; hwfast also gives any colour. Each time is
+the best of the rounds.
 """
 
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from benchmarks import piles
 from benchmarks.identify import race
@@ -34,6 +35,17 @@ READERS = {
 }
 
 
+def forms_of(sample, scratch):
+    for form in ("png", "jpeg", "group4"):
+        yield form, list(piles.convert(sample, form, scratch / form))
+    if all(read_scan(file).chroma is not None for file in sample):
+        files = [scratch / f"{index}.png" for index in range(len(sample))]
+        for file, copy in zip(sample, files, strict=True):
+            with Image.open(file) as image:
+                ImageOps.exif_transpose(image).convert("RGB").save(copy)
+        yield "rgb png", files
+
+
 def read_all(read, files):
     """The last page, so that memory is reused as it is in a batch."""
     for file in files:
@@ -50,8 +62,7 @@ def main(folder, pages, rounds):
     found = find_scans(folder)
     sample = found[:: max(1, len(found) // pages)][:pages]
     with tempfile.TemporaryDirectory() as scratch:
-        for form in ("png", "jpeg", "group4"):
-            files = list(piles.convert(sample, form, Path(scratch, form)))
+        for form, files in forms_of(sample, Path(scratch)):
             seconds, greys = race(rounds, *(partial(read_all, r, files) for r in READERS.values()))
             np.testing.assert_allclose(greys[0], greys[1].astype(int), atol=2)
             times = (

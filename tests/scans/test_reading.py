@@ -275,8 +275,9 @@ def test_old_jpeg_in_tiff_with_its_tables_apart(tmp_path, grey, either_way):
     assert_close(write_tiff(tmp_path / "page.tif", grey, jpeg, tags), grey)
 
 
-def test_a_standard_fax_gets_square_pixels(tmp_path, grey):
-    path = save(tmp_path, grey, "tif", "1", {"compression": "group3", "dpi": (204, 98)})
+@pytest.mark.parametrize("dpi", [(204, 98), (200, 100)], ids=str)
+def test_a_standard_fax_gets_square_pixels(tmp_path, grey, dpi):
+    path = save(tmp_path, grey, "tif", "1", {"compression": "group3", "dpi": dpi})
     np.testing.assert_array_equal(read_scan(path).grey, grey.repeat(2, axis=0))
 
 

@@ -39,8 +39,10 @@ void split_row(const std::uint8_t* __restrict pixels, int count, std::uint8_t ba
       to_red = static_cast<std::int16_t>(static_cast<std::int16_t>(to_red * share) >> 7);
     }
     grey[x] = level;
-    blue[x] = to_blue;
-    red[x] = to_red;
+    if constexpr (samples != Samples::grey_alpha) {
+      blue[x] = to_blue;
+      red[x] = to_red;
+    }
   }
 }
 
@@ -79,6 +81,7 @@ bool split_as(const std::uint8_t* pixels, int height, int width, std::uint8_t ba
         split_row<samples>(pixels + at * channels_of(samples), count, backdrop, grey + at,
                            blue[row], red[row]);
       }
+      if constexpr (samples == Samples::grey_alpha) continue;
       std::uint8_t* to = chroma + y / 2 * half_width + x / 2;
       colour |= halve<blue_gain>(blue, count, to) | halve<red_gain>(red, count, to + plane);
     }

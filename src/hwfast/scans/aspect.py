@@ -27,18 +27,21 @@ def aspect_of(*resolutions: Iterable[object] | None) -> float:
     return 1
 
 
-def squared(planes: Planes, aspect: float, read: ReadOptions) -> Planes:
+def squared(
+    planes: Planes, aspect: float, read: ReadOptions, *, is_fax_coded: bool = False
+) -> Planes:
     """Stretch the coarser side, unless the strokes show that the tag is wrong."""
     if aspect == 1:
         return planes
-    is_fax = any(math.isclose(aspect, fax, rel_tol=0.01) for fax in _FAX_ASPECTS)
-    if not is_fax and math.log(_stroke_aspect(planes.grey), aspect) < _LEAST_SHOWN:
+    is_halved = 1.9 < aspect < 2.2
+    is_fax = is_fax_coded and is_halved
+    is_fax |= any(math.isclose(aspect, fax, rel_tol=0.01) for fax in _FAX_ASPECTS)
+    if not is_fax and _looks_square(planes.grey, aspect):
         return planes
     height, width = planes.grey.shape
-    if 1.9 < aspect < 2.2:  # as a fax machine prints it
+    if is_halved and np.isin(planes.grey, (0, 255)).all():  # as a fax machine prints it
         read.check_size(2 * height, width)
-        grey, chroma = planes.map(lambda plane: plane.repeat(2, axis=-2))
-        return Planes(grey, None if chroma is None else chroma[:, :height])
+        return Planes(planes.grey.repeat(2, axis=0))
     from hwfast.scans.pillow import resized
 
     height, width = round(height * max(aspect, 1)), round(width / min(aspect, 1))
@@ -49,13 +52,14 @@ def squared(planes: Planes, aspect: float, read: ReadOptions) -> Planes:
     return Planes(resized(grey, height, width), chroma)
 
 
-def _stroke_aspect(grey: Grey) -> float:
-    """How much wider than tall the strokes are. A pen is about as thick one way as the other."""
+def _looks_square(grey: Grey, aspect: float) -> bool:
+    """A pen is about as thick one way as the other."""
     dark, paper, light = np.percentile(grey[::4, ::4], (0.1, 50, 99.9))
     if paper - dark < light - paper:
         grey, dark, paper = ~grey, 255 - light, 255 - paper
     level = int(dark + paper) // 2
-    return _thickness(grey[::4] <= level) / _thickness(grey.T[::4] <= level)
+    stretch = _thickness(grey[::4] <= level) / _thickness(grey.T[::4] <= level)
+    return math.log(stretch, aspect) < _LEAST_SHOWN
 
 
 def _thickness(ink: NDArray[np.bool_]) -> float:

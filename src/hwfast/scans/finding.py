@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from hwfast.scans.content import PathName as PathName
 
 _SCAN_NAME = re.compile(
-    r".*\.(png|jpe?g|jpe|jfif|tiff?|bmp|dib|p[bgpn]m|webp|jp[2fx]|j2[kc]|pdf|hei[cf]|hif|gif|avif)",
+    r".*\.(a?png|jpe?g|jpe|jfif|tiff?|bmp|dib|p[bgpn]m|webp|jp[2fx]|j2[kc]|pdf|hei[cf]|hif|gif|avif)",
     re.IGNORECASE | re.DOTALL,
 )
 # Folders of thumbnails and deleted files that archives, Windows and file servers leave behind.

@@ -31,7 +31,7 @@ _DECODING_TAGS = {
 }
 
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
-_UNCOMPRESSED, _OLD_JPEG, _JPEG, _DEFLATE = 1, 6, 7, (8, 32946)
+_UNCOMPRESSED, _FAX, _OLD_JPEG, _JPEG, _DEFLATE = 1, (2, 3, 4), 6, 7, (8, 32946)
 _THUMBNAIL_OR_MASK, _OLD_THUMBNAIL = 0b101, 2
 _LARGEST_THUMBNAIL = 320  # pixels a side, for one that is not marked
 
@@ -108,7 +108,8 @@ class _Decoder:
             samples = self._read_plain(tags, parts)
             samples = self._decode_samples(tags, parts) if samples is None else samples
             planes = _interpret(samples, tags)
-        planes = squared(planes, aspect_of(tags.resolution()), self._read)
+        aspect = aspect_of(tags.resolution())
+        planes = squared(planes, aspect, self._read, is_fax_coded=compression in _FAX)
         return upright(planes, tags.value(ORIENTATION, 1))
 
     def _read_plain(self, tags: Directory, strips: list[slice]) -> Grey | None:
@@ -248,9 +249,10 @@ def _interpret(samples: NDArray[Any], tags: Directory) -> Planes:
         has_alpha = tags.value(_EXTRA_SAMPLES) != 0
         samples = samples[..., : (3 if photometric == _RGB else 1) + has_alpha]
     if photometric == _PALETTE:
-        colours = np.array(tags.values(_COLOUR_MAP), np.uint16).reshape(3, 1, -1).T
+        colours = eight_bits(np.array(tags.values(_COLOUR_MAP), np.uint16).reshape(3, -1).T)
+        colours = colours[:, 0] if (colours == colours[:, :1]).all() else colours
         indices = samples[..., 0] if samples.ndim == 3 else samples
-        return flatten(eight_bits(colours)[:, 0].take(indices, axis=0))
+        return flatten(colours.take(indices, axis=0))
     if bits < 8:
         levels = samples.view(np.uint8)
         if photometric == _WHITE_IS_ZERO:
