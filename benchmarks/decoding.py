@@ -38,7 +38,7 @@ READERS = {
 def forms_of(sample, scratch):
     for form in ("png", "jpeg", "group4"):
         yield form, list(piles.convert(sample, form, scratch / form))
-    if all(read_scan(file).chroma is not None for file in sample):
+    if any(read_scan(file).chroma is not None for file in sample):
         files = [scratch / f"{index}.png" for index in range(len(sample))]
         for file, copy in zip(sample, files, strict=True):
             with Image.open(file) as image:

@@ -1,4 +1,4 @@
-"""From files to grey pixels."""
+"""From files to pixels."""
 
 from hwfast.scans.content import ScanSource, Stamp, contents_of, file_digest
 from hwfast.scans.finding import find_scans
