@@ -42,14 +42,20 @@ def squared(
     if is_halved and np.isin(planes.grey, (0, 255)).all():  # as a fax machine prints it
         read.check_size(2 * height, width)
         return Planes(planes.grey.repeat(2, axis=0))
-    from hwfast.scans.pillow import resized
-
     height, width = round(height * max(aspect, 1)), round(width / min(aspect, 1))
     read.check_size(height, width)
     grey, chroma = planes
     if chroma is not None:
-        chroma = np.stack([resized(plane, (height + 1) // 2, (width + 1) // 2) for plane in chroma])
-    return Planes(resized(grey, height, width), chroma)
+        chroma = np.stack(
+            [_resized(plane, (height + 1) // 2, (width + 1) // 2) for plane in chroma]
+        )
+    return Planes(_resized(grey, height, width), chroma)
+
+
+def _resized(plane: Grey, height: int, width: int) -> Grey:
+    from PIL import Image
+
+    return np.asarray(Image.fromarray(plane).resize((width, height), Image.Resampling.BICUBIC))
 
 
 def _looks_square(grey: Grey, aspect: float) -> bool:

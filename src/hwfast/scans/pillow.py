@@ -14,7 +14,6 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import PIL
 
 from hwfast.errors import UnreadableScanError
@@ -23,7 +22,7 @@ from hwfast.scans.content import Content, stream_of
 from hwfast.scans.formats import Pages, format_of
 from hwfast.scans.grey import from_pillow, stored_in
 from hwfast.scans.options import ReadOptions
-from hwfast.scans.planes import Grey, Planes
+from hwfast.scans.planes import Planes
 from hwfast.scans.tags import RESOLUTIONS
 
 if TYPE_CHECKING:
@@ -62,11 +61,6 @@ def decode_stored_jpeg(content: Content, *, is_ycbcr: bool) -> Planes:
     with _open(content) as image:
         image.draft("YCbCr" if is_ycbcr else None, None)
         return stored_in(image)
-
-
-def resized(plane: Grey, height: int, width: int) -> Grey:
-    image = _Image.fromarray(np.ascontiguousarray(plane))
-    return np.asarray(image.resize((width, height), _Image.Resampling.BICUBIC))
 
 
 def _open_heic(content: Content, read: ReadOptions) -> Pages:
