@@ -113,3 +113,8 @@ def words_at(lefts_by_line):
 )
 def test_white_within_a_column_does_not_part_it(lefts_by_line):
     assert len(page_of(words_at(lefts_by_line)).lines) == len(lefts_by_line)
+
+
+def test_long_labels_stay_with_longer_entries():
+    labels, entries = block(2, 12, 2), block(2, 12, 14)
+    assert len(page_of(laid_out(*in_a_row(labels, entries, gutter=40))[0]).lines) == 12

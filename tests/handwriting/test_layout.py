@@ -50,6 +50,16 @@ def test_words_joined_across_lines_are_cut_apart():
     assert page_of(ink).word_lines.tolist() == clean.word_lines.tolist()
 
 
+@pytest.mark.parametrize("writer", [1, 2, 3, 5])
+def test_lines_so_close_that_they_touch_are_told_apart(writer):
+    pitch = int(0.45 * np.diff(page_of(writing(writer, dpi=150)).lines[:, 0]).mean())
+    ink = np.zeros((600, 2500), bool)
+    for number in range(4):
+        line = writing(writer, lines=1, dpi=150, words=8 + number % 3)
+        ink[number * pitch :, number * 53 :][: len(line), : line.shape[1]] |= line
+    assert len(page_of(ink).lines) == 4
+
+
 def test_a_short_last_line_counts_and_stray_marks_do_not():
     ink = np.pad(np.vstack([writing(), writing(lines=1, words=1)]), ((0, 400), (0, 300)))
     before = page_of(ink)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <ranges>
 #include <span>
 
@@ -18,12 +19,14 @@ constexpr int cells_per_pitch = 6;
 // In cells: the least writing in a column's line, which a list's number or label has not; and the
 // most in an initial.
 constexpr int least_line = 3 * cells_per_pitch, widest_initial = 3 * cells_per_pitch / 2;
+// A line is at least this share of the one in the next column, and counts in full from twice that.
+constexpr float least_balance = 0.2F;
 // A cell with less than this share of the usual stroke is blank.
 constexpr float blank_share = 0.2F;
-// The gap between words is this quantile of all gaps, but no more than a pitch.
-constexpr float word_gap_quantile = 0.6F;
+// In cells: the gap between words, where they leave none.
+constexpr int least_word_gap = 2;
 // A row speaks for a gutter by the logarithm of its gap there, in word gaps, and against it if it
-// has none. Rivers in a single column sum to 3 at most. A gutter that ends within the writing needs
+// has none. Rivers in a single column seldom sum to 3. A gutter that ends within the writing needs
 // more for each such end.
 constexpr float most_evidence = 1.6F, crossing_cost = 1, least_evidence = 4, end_cost = 1.5F;
 // A line that leaves less than this share of a gutter blank has crossed it.
@@ -58,48 +61,49 @@ Grid count_strokes(const DeskewedInk& ink, float pitch, Counts counts) {
   return grid;
 }
 
-// The blanks of a row that have ink on both sides.
-std::vector<Run> find_gaps(std::span<const float> row) {
-  std::vector<Run> gaps;
-  for (int x = 0, begin = -1; x < std::ssize(row); ++x) {
-    if (row[x] == 0) continue;
-    if (begin >= 0 && x > begin) gaps.push_back({begin, x});
-    begin = x + 1;
+struct Stretch {
+  int filled = 0, widest_gap = 0;
+};
+
+// The writing beside a gap, in steps of `step`, up to another gap about as wide. The gap after the
+// first letter is passed over: verse often has its initials set apart.
+Stretch stretch_beside(std::span<const float> row, Run gap, int step) {
+  Stretch stretch;
+  for (int x = step > 0 ? gap.end : gap.begin - 1, blank = 0; x >= 0 && x < std::ssize(row);
+       x += step) {
+    const bool is_past_initial = stretch.filled > widest_initial;
+    if (row[x] > 0) {
+      if (is_past_initial) stretch.widest_gap = std::max(stretch.widest_gap, blank);
+      ++stretch.filled, blank = 0;
+    } else if (3 * ++blank > 2 * gap.length() && is_past_initial) {
+      break;
+    }
   }
-  return gaps;
+  return stretch;
 }
 
-// Whether a line's worth of writing follows a gap, in steps of `step`, before another about as
-// wide. The gap after the first letter is passed over: verse often has its initials set apart.
-bool has_line_beside(std::span<const float> row, Run gap, int step) {
-  int filled = 0, blank = 0;
-  for (int x = step > 0 ? gap.end : gap.begin - 1; x >= 0 && x < std::ssize(row); x += step) {
-    blank = row[x] == 0 ? blank + 1 : 0;
-    if (blank == 0 && ++filled == least_line) return true;
-    if (3 * blank > 2 * gap.length() && filled > widest_initial) break;
-  }
-  return false;
+// A gap speaks for a gutter as far as it is wider than the gaps between the words beside it, and
+// has lines of like length on both sides, which a label and its entry are not.
+float weigh_gap(std::span<const float> row, Run gap) {
+  if (gap.length() <= least_word_gap) return 0;
+  const Stretch left = stretch_beside(row, gap, -1), right = stretch_beside(row, gap, 1);
+  const auto [less, more] = std::minmax(left.filled, right.filled);
+  if (less < least_line) return 0;
+  const float balance = std::clamp(less / (least_balance * more) - 1, 0.F, 1.F);
+  const float word_gap = std::max({least_word_gap, left.widest_gap, right.widest_gap});
+  return balance * std::min(std::log(gap.length() / word_gap), most_evidence);
 }
 
 // What each cell says for a gutter through it. Past the ends of its row it says nothing.
 Grid weigh_cells(const Grid& strokes) {
-  std::vector<std::vector<Run>> gaps(strokes.rows);
-  std::vector<int> widths(cells_per_pitch + 1);
+  Grid weights{strokes.rows, strokes.columns};
   for (int y = 0; y < strokes.rows; ++y) {
-    gaps[y] = find_gaps(strokes.row(y));
-    for (const Run gap : gaps[y]) ++widths[std::min(gap.length(), cells_per_pitch)];
-  }
-  const auto word_gap = static_cast<float>(std::max(1, quantile_bin(widths, word_gap_quantile)));
-
-  Grid weights = strokes;
-  for (float& cell : weights.cells) cell = cell > 0 ? -crossing_cost : 0;
-  for (int y = 0; y < strokes.rows; ++y) {
-    for (const Run gap : gaps[y]) {
-      const bool parts_lines =
-          has_line_beside(strokes.row(y), gap, -1) && has_line_beside(strokes.row(y), gap, 1);
-      const float evidence = std::log(gap.length() / word_gap);
-      std::fill_n(&weights.at(y, gap.begin), gap.length(),
-                  std::clamp(evidence, 0.F, parts_lines ? most_evidence : 0));
+    const std::span<const float> row = strokes.row(y);
+    for (int x = 0, begin = 0; x < strokes.columns; ++x) {
+      if (row[x] == 0) continue;
+      if (begin > 0) std::fill_n(&weights.at(y, begin), x - begin, weigh_gap(row, {begin, x}));
+      weights.at(y, x) = -crossing_cost;
+      begin = x + 1;
     }
   }
   return weights;
@@ -182,9 +186,9 @@ std::vector<float> weigh_rows(const Grid& weights, const Grid& letters, const La
       blank = letters.get(y, lane.column_at(y) + x) > 0 ? 0 : blank + 1;
       widest = std::max(widest, blank);
     }
-    // A long line of one column ends in the gutter, and leaves a gap wider than the words'.
+    // A long line of one column ends in the gutter, and leaves twice a word gap.
     is_crossed[y] = widest < least_opening * reach.length() &&
-                    weights.get(y, lane.column_at(y)) <= 0 && runs_on(y);
+                    weights.get(y, lane.column_at(y)) < std::numbers::ln2_v<float> && runs_on(y);
     if (weights.get(y, lane.column_at(y)) > 0) fills.push_back(letters.filled(y));
   }
   const int usual_fill = median(fills);

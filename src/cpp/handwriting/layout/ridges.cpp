@@ -1,8 +1,12 @@
 #include "handwriting/layout/ridges.hpp"
 
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <utility>
+
+#include "handwriting/statistics.hpp"
 
 namespace hwfast {
 namespace {
@@ -14,6 +18,10 @@ constexpr int widest_pitch = 4;
 // In pitches: the blur, how far a ridge may move from strip to strip, and how near it may come to
 // another.
 constexpr float blur_across = 0.19F, blur_along = 1, greatest_step = 0.3F, least_distance = 0.6F;
+// The closest lines, in bands; and the least sign of them, as a share of the autocorrelation's
+// fall.
+constexpr int least_pitch = 5;
+constexpr float least_ripple = 0.1F;
 // A peak below this share of the page's usual height is no sign of a line.
 constexpr float weak_share = 0.12F;
 
@@ -31,6 +39,32 @@ std::vector<float> blurred(const std::vector<float>& cells, int step, float sigm
   return smooth;
 }
 
+// Separate sums, so that the compiler may use vectors without changing their order.
+float dot_product(const float* a, const float* b, std::ptrdiff_t count) {
+  std::array<float, 16> sums{};
+  for (; count >= std::ssize(sums); count -= sums.size(), a += sums.size(), b += sums.size()) {
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += a[i] * b[i];
+  }
+  return std::inner_product(a, a + count, b, total_weight(sums));
+}
+
+// Lines that touch leave only a ripple on the falling autocorrelation. Gives the shift below
+// `longest` that stands highest over the troughs half a shift to either side; 0 if none does.
+int ripple(std::span<const float> autocorrelation, int longest) {
+  const auto at = [&](int halves) {
+    return (autocorrelation[halves / 2] + autocorrelation[(halves + 1) / 2]) / 2;
+  };
+  int best = 0;
+  float most = least_ripple;
+  for (int shift = least_pitch; shift < longest && 3 * shift + 1 < 2 * std::ssize(autocorrelation);
+       ++shift) {
+    const float height = at(2 * shift) - (at(shift) + at(3 * shift)) / 2;
+    const float drop = at(0) - at(shift);
+    if (height > most * drop && drop > 0) most = height / drop, best = shift;
+  }
+  return best;
+}
+
 // The first shift, in bands, at which the strips look like themselves again; else `longest`.
 int period(const CoarseInk& density, int longest) {
   const std::vector<float> cells = blurred(density.cells, density.stride(), 1);
@@ -38,7 +72,7 @@ int period(const CoarseInk& density, int longest) {
   for (int shift = 0; shift <= longest; ++shift) {
     const int skipped = std::min(shift, density.bands) * density.stride();
     autocorrelation.push_back(
-        std::transform_reduce(cells.begin() + skipped, cells.end(), cells.begin(), 0.F));
+        dot_product(cells.data() + skipped, cells.data(), std::ssize(cells) - skipped));
   }
   float lowest = autocorrelation[0], best_rise = 0.02F * autocorrelation[0];
   int best = longest;
@@ -52,7 +86,8 @@ int period(const CoarseInk& density, int longest) {
           2 * (autocorrelation[shift] - lowest);  // Multiples of the period rise about as much.
     }
   }
-  return best;
+  const int closer = ripple(autocorrelation, 2 * best / 3);
+  return closer > 0 ? closer : best;
 }
 
 // Follows ridges from the strongest down; each keeps later ones at a distance.
