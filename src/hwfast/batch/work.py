@@ -81,9 +81,8 @@ class Work:
                         self.release()
             return reply._replace(result=self._method.describe(page), turn=page.turn)
         except Exception as error:  # one odd page must not end a batch
-            for one in (error, error.__cause__):
-                if one is not None and is_from_signal_handler(one):
-                    raise one from None
+            if is_from_signal_handler(error):
+                raise
             if isinstance(error, PageError):  # anew, since its traceback would keep the page
                 return reply._replace(result=type(error)(error.cause))
             return reply._replace(result=PageError(f"cannot be described ({error!r})"))

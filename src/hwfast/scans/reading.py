@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
-from hwfast.errors import PageError, UnreadableScanError
+from hwfast.errors import PageError, UnreadableScanError, is_from_signal_handler
 from hwfast.lazy import lazy_property
 from hwfast.scans.content import (
     Content,
@@ -147,6 +147,8 @@ class ScanFile:
         except ImportError:
             raise
         except Exception as error:  # each decoder has exceptions of its own
+            if is_from_signal_handler(error):
+                raise
             raise UnreadableScanError(self._cause_of(error), self.file, page) from error
 
     def _cause_of(self, error: Exception) -> str:
