@@ -18,7 +18,7 @@ from hwfast.methods import make_method
 from hwfast.scans import Crop, Scan, read_scan, to_scan
 from hwfast.scans.regions import Regions
 from hwfast.synthetic import draw_page
-from tests.handwriting.sheets import assert_same_writing, printed, scan, writing
+from tests.handwriting.sheets import assert_same_writing, printed, rules, scan, writing
 from tests.methods.shapes import page_of
 from tests.scans.test_regions import alto
 
@@ -107,6 +107,12 @@ def test_what_is_marked_is_not_thrown_out():
     everything = corners([[0, 0, *ink.shape]])
     assert not (hwfast.Page(scan(ink | text)).ink & text).any()
     assert_same_writing(marked(scan(ink | text), everything).ink, ink | text)
+
+
+def test_rules_still_go():
+    ink = writing()
+    page = marked(scan(ink | rules(ink.shape)), corners(page_of(ink).lines, margin=10))
+    assert_same_writing(page.ink, ink, 0.03)
 
 
 def test_a_marked_line_in_another_ink_is_kept():

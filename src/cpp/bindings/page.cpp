@@ -68,7 +68,8 @@ void define(py::module_& module) {
   module.def("find_handwriting", [](const Array<std::uint8_t>& grey,
                                     const std::optional<Array<std::uint8_t>>& chroma, bool otsu,
                                     const Polygons& lines) {
-    return without_gil([otsu, scan = scan_of(grey, chroma), regions = regions_of(lines)] {
+    const std::optional<Regions> regions = regions_of(lines);
+    return without_gil([otsu, &regions, scan = scan_of(grey, chroma)] {
       std::optional<Bitmap> thresholded;
       Handwriting page = find_handwriting(scan, otsu ? &thresholded.emplace() : nullptr, regions);
       return std::pair(std::move(page), std::move(thresholded));
@@ -96,6 +97,7 @@ void define(py::module_& module) {
       .def_property_readonly("left_out",
                              [](const Handwriting& page) {
                                std::vector<std::tuple<const char*, int, int, int, int>> all;
+                               all.reserve(page.left_out.size());
                                for (const auto& [box, reason] : page.left_out) {
                                  all.emplace_back(reason_names[static_cast<int>(reason)], box.top,
                                                   box.left, box.bottom, box.right);

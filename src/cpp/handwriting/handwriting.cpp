@@ -10,16 +10,11 @@ namespace {
 
 Handwriting read_sheet(ScanView sheet, const Placement& placement,
                        const std::optional<Regions>& in_scan, Bitmap* otsu) {
-  std::optional<Regions> regions;
-  RedrawnScan blanked;
-  if (in_scan) {
-    regions = placement.on_sheet(*in_scan);
-    blanked = blanked_outside(sheet, *regions);
-    sheet = blanked.view();
-  }
-  if (otsu != nullptr) *otsu = binarize(sheet.grey);
-  Handwriting page(regions ? clean_within(sheet, *regions) : clean(sheet));
-  page.regions = std::move(regions);
+  const auto regions = in_scan ? std::optional(placement.on_sheet(*in_scan)) : std::nullopt;
+  const RedrawnScan blanked = regions ? blanked_outside(sheet, *regions) : RedrawnScan{};
+  if (otsu != nullptr) *otsu = binarize(regions ? blanked.grey.view() : sheet.grey);
+  Handwriting page(regions ? clean_within(sheet, blanked.view(), *regions) : clean(sheet));
+  page.regions = regions;
   page.placement = placement;
   return page;
 }
@@ -44,7 +39,6 @@ Handwriting find_handwriting(ScanView scan, Bitmap* otsu, const std::optional<Re
     placement.to_scan = followed_by(upright.to_source, placement.to_scan);
     page = read_sheet(scan, placement, regions, otsu);
   }
-  if (page.regions) note_ink_outside(page, scan, *page.regions);
   return page;
 }
 

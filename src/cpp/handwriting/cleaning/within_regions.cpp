@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <functional>
 #include <initializer_list>
+#include <utility>
 
 #include "handwriting/cleaning/clean.hpp"
 #include "handwriting/statistics.hpp"
@@ -96,17 +96,29 @@ Plane blanked(const MaskedPlane& plane) {
   return out;
 }
 
+// As `clean`, but what was removed always has the ink's size, and every box lies within it.
+CleanedPage clean_keeping_removed(ScanView scan) {
+  CleanedPage page = clean(scan);
+  const int height = page.ink.height(), width = page.ink.width();
+  if (page.removed.height() == 0) page.removed = Bitmap(height, width);
+  for (auto& [box, reason] : page.left_out) {
+    box = {std::clamp(box.top, 0, height), std::clamp(box.left, 0, width),
+           std::clamp(box.bottom, 0, height), std::clamp(box.right, 0, width)};
+  }
+  return page;
+}
+
 Bitmap removed_as(const CleanedPage& page, std::initializer_list<Reason> reasons) {
   std::vector<LeftOut> largest_first = page.left_out;
-  std::ranges::stable_sort(largest_first, std::greater{}, [](const LeftOut& one) {
-    return std::int64_t{one.box.height()} * one.box.width();
+  std::ranges::sort(largest_first, std::greater{}, [](const LeftOut& one) {
+    return std::pair(std::int64_t{one.box.height()} * one.box.width(), one.reason);
   });
-  Bitmap chosen(page.ink.height(), page.ink.width());
+  Bitmap chosen(page.removed.height(), page.removed.width());
+  largest_first.insert(largest_first.begin(),
+                       {{0, 0, chosen.height(), chosen.width()}, Reason::rule});
   for (const auto& [box, reason] : largest_first) {
     const bool is_chosen = std::ranges::find(reasons, reason) != reasons.end();
-    for (int y = std::max(box.top, 0); y < std::min(box.bottom, chosen.height()); ++y) {
-      chosen.fill(y, std::max(box.left, 0), std::min(box.right, chosen.width()), is_chosen);
-    }
+    for (int y = box.top; y < box.bottom; ++y) chosen.fill(y, box.left, box.right, is_chosen);
   }
   return chosen &= page.removed;
 }
@@ -136,15 +148,19 @@ RedrawnScan blanked_outside(ScanView sheet, const Regions& regions) {
   return redrawn;
 }
 
-CleanedPage clean_within(ScanView blanked, const Regions& regions) {
-  CleanedPage page = clean(blanked);
+CleanedPage clean_within(ScanView sheet, ScanView blanked, const Regions& regions) {
+  CleanedPage page = clean_keeping_removed(blanked), whole = clean_keeping_removed(sheet);
   const int height = page.ink.height(), width = page.ink.width();
-  if (page.removed.height() == 0) page.removed = Bitmap(height, width);
+  Bitmap& all = whole.ink |= whole.removed;
+
   page.ink |= removed_as(page, {Reason::border, Reason::print, Reason::picture});
+  // With bare paper round it, a line of heavy words can pass for a dashed rule.
+  Bitmap false_rules = removed_as(page, {Reason::rule});
+  false_rules &= all;
+  page.ink |= false_rules -= removed_as(whole, {Reason::rule});
   // A marker's stroke across a line stays out, but a line in red or in pale ink is writing.
   Bitmap other = removed_as(page, {Reason::other_pen, Reason::show_through});
-  other &= mask_of(lines_mostly_of(other, page.ink, regions), height, width);
-  page.ink |= other;
+  page.ink |= other &= mask_of(lines_mostly_of(other, page.ink, regions), height, width);
 
   const Bitmap mask = mask_of(regions, height, width);
   page.ink &= mask;
@@ -152,18 +168,12 @@ CleanedPage clean_within(ScanView blanked, const Regions& regions) {
   page.removed -= page.ink;
   std::erase_if(page.left_out,
                 [&](const LeftOut& one) { return count_ink(page.removed, one.box) == 0; });
-  return page;
-}
-
-void note_ink_outside(CleanedPage& page, ScanView sheet, const Regions& regions) {
-  CleanedPage whole = clean(sheet);
-  Bitmap& outside = whole.ink;
-  if (whole.removed.height() > 0) outside |= whole.removed;
-  outside -= mask_of(regions, outside.height(), outside.width());
+  const Bitmap& outside = all -= mask;
   page.removed |= outside;
   for (const Component& component : measure_components(label_runs(outside))) {
     page.left_out.push_back({component.box, Reason::outside_regions});
   }
+  return page;
 }
 
 }  // namespace hwfast

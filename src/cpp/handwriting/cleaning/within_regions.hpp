@@ -11,10 +11,8 @@ namespace hwfast {
 // No pixel outside has any say.
 RedrawnScan blanked_outside(ScanView sheet, const Regions& regions);
 
-// As `clean`, for a blanked sheet. The marks are trusted: nothing in them is a picture or print.
-CleanedPage clean_within(ScanView blanked, const Regions& regions);
-
-// Adds the ink that lies outside to what the page has removed.
-void note_ink_outside(CleanedPage& page, ScanView sheet, const Regions& regions);
+// Cleans the blanked sheet, and adds the ink outside the regions to what was removed. The marks are
+// trusted: nothing in them is a picture or print.
+CleanedPage clean_within(ScanView sheet, ScanView blanked, const Regions& regions);
 
 }  // namespace hwfast
