@@ -241,6 +241,8 @@ float between_lines(const DeskewedInk& ink, const Gutter& gutter, int row, int s
 }  // namespace
 
 std::optional<Gutter> find_gutter(const DeskewedInk& ink, float pitch) {
+  // No lines are so close, and the grid would outgrow the page.
+  if (pitch < 2 * cells_per_pitch) return {};
   const Grid weights =
       weigh_cells(count_strokes(ink, pitch, [](const PlacedRun&) { return true; }));
   const Lane lane = best_lane(weights);
