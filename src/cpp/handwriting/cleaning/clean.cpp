@@ -2,11 +2,16 @@
 
 #include <utility>
 
+#include "handwriting/cleaning/highlighter.hpp"
+#include "handwriting/cleaning/light_strokes.hpp"
+#include "handwriting/cleaning/other_pens.hpp"
 #include "handwriting/cleaning/rules.hpp"
 #include "handwriting/cleaning/squares.hpp"
 #include "handwriting/cleaning/strays.hpp"
 #include "handwriting/cleaning/survey.hpp"
 #include "handwriting/cleaning/threshold.hpp"
+#include "kernels/components.hpp"
+#include "kernels/morphology.hpp"
 
 namespace hwfast {
 namespace {
@@ -21,41 +26,113 @@ CleanedPage keep_handwriting(Thresholded& thresholded) {
   return page;
 }
 
-CleanedPage clean_grey(GreyView grey, bool light_ink) {
-  const int pen = measure_pen(grey, light_ink);
-  const Paper paper(grey, light_ink, pen);
-  const float darkness = paper.pen_darkness(least_darkness);
-  if (darkness == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
-  Thresholded thresholded = threshold(grey, paper, pen, darkness);
-  CleanedPage page = keep_handwriting(thresholded);
-
-  // Black print, rules or borders may have passed for the pen, beside which pencil is too pale.
-  // Or much dirt may have, beside a few words.
-  float other_darkness = paper.pen_darkness(least_darkness, thresholded.strong, page.removed);
-  if (thresholded.is_pale && count_ink(page.ink) == 0) {
-    other_darkness = paper.pen_darkness(pale_darkness);
-  } else if (other_darkness > 0.7F * darkness) {
-    return page;
+// Moves a part of the scan to what the page has removed.
+void leave_out(CleanedPage& page, Bitmap part, Reason reason) {
+  for (const Component& component : measure_components(label_runs(part))) {
+    page.left_out.push_back({component.box, reason});
   }
-  if (other_darkness == 0) return page;
-  thresholded = threshold(grey, paper, pen, other_darkness);
-  CleanedPage other = keep_handwriting(thresholded);
-  return std::move(count_ink(other.ink) > 0 ? other : page);
+  part -= page.ink;
+  if (page.removed.height() > 0) part |= page.removed;
+  page.removed = std::move(part);
 }
+
+// A page, and what it was cut by.
+struct Reading {
+  CleanedPage page;
+  Thresholded thresholded;
+  float darkness;
+};
+
+class GreyScan {
+ public:
+  GreyScan(ScanView scan, bool light_ink, int pen)
+      : scan_(scan), pen_(pen), paper_(scan.grey, light_ink, pen) {}
+
+  CleanedPage clean(bool is_descreened, const Bitmap& highlighter) const {
+    Reading found = read_main_pen();
+    if (!is_descreened &&
+        is_show_through(scan_.grey, paper_, pen_, found.darkness, found.page.ink)) {
+      // A few words of the sheet's own may stand among it.
+      Bitmap from_behind = std::move(found.page.ink);
+      if (found.page.removed.height() > 0) from_behind |= found.page.removed;
+      found = read(paper_.pen_darkness(2 * found.darkness));
+      leave_out(found.page, std::move(from_behind), Reason::show_through);
+    }
+    if (scan_.has_colour()) keep_main_colour(found, highlighter);
+    return std::move(found.page);
+  }
+
+ private:
+  Reading read(float darkness, float darkest = 0) const {
+    if (darkness == 0)
+      return {{Bitmap(scan_.grey.height, scan_.grey.width), Bitmap()}, {Bitmap()}, 0};
+    Thresholded thresholded = threshold(scan_.grey, paper_, pen_, darkness, darkest);
+    CleanedPage page = keep_handwriting(thresholded);
+    return {std::move(page), std::move(thresholded), darkness};
+  }
+
+  Reading read_main_pen() const {
+    const float darkest = paper_.pen_darkness(least_darkness);
+    const float lighter = find_lighter_pen(scan_.grey, paper_, pen_, darkest);
+    Reading first = read(lighter > 0 ? lighter : darkest, darkest);
+    if (darkest == 0) return first;
+
+    // Black print, rules or borders may have passed for the pen, beside which pencil is too pale.
+    // Or much dirt may have, beside a few words.
+    float darkness =
+        paper_.pen_darkness(least_darkness, first.thresholded.strong, first.page.removed);
+    if (first.thresholded.is_pale && count_ink(first.page.ink) == 0) {
+      darkness = paper_.pen_darkness(pale_darkness);
+    } else if (darkness > 0.7F * first.darkness) {
+      darkness = find_faded_ink(scan_.grey, paper_, pen_, first.darkness, first.page);
+      if (darkness > 0) return read(darkness, darkest);
+    }
+    if (darkness == 0) return first;
+    Reading second = read(darkness);
+    return std::move(count_ink(second.page.ink) > 0 ? second : first);
+  }
+
+  // The pens are sought in the cleaned writing, so that rules and print cannot outvote them.
+  void keep_main_colour(Reading& found, const Bitmap& highlighter) const {
+    CleanedPage& page = found.page;
+    constexpr int with_fringe = 17;
+    const Bitmap covered =
+        highlighter.height() > 0 ? dilate(highlighter, with_fringe, with_fringe) : Bitmap();
+    const std::vector<Tint> pens = find_pens(scan_, paper_, page.ink, covered);
+    if (pens.empty()) return;
+    leave_out(page, erase_other_pens(page.ink, scan_, paper_, covered, pens, measure_pen(page.ink)),
+              Reason::other_pen);
+    erase_strays(page, found.thresholded.strong, false);
+  }
+
+  ScanView scan_;
+  int pen_;
+  Paper paper_;
+};
 
 }  // namespace
 
-CleanedPage clean(ScanView scan) {
-  const GreyView grey = scan.grey;
-  if (grey.height == 0 || grey.width == 0) return {Bitmap(grey.height, grey.width), Bitmap()};
-  const bool light_ink = has_light_ink(grey);
-  if (auto ink = split_two_tones(grey, light_ink)) {
+CleanedPage clean(ScanView scan, bool is_descreened) {
+  if (scan.grey.height == 0 || scan.grey.width == 0) {
+    return {Bitmap(scan.grey.height, scan.grey.width), Bitmap()};
+  }
+
+  const bool light_ink = has_light_ink(scan.grey);
+  if (auto ink = split_two_tones(scan.grey, light_ink)) {
     Thresholded thresholded{std::move(*ink)};
     return keep_handwriting(thresholded);
   }
-  const std::optional<Unsquared> unsquared = erase_squares(grey, light_ink);
-  CleanedPage page = clean_grey(unsquared ? unsquared->grey.view() : grey, light_ink);
+  const std::optional<Unsquared> unsquared = erase_squares(scan.grey, light_ink);
+  if (unsquared) scan.grey = unsquared->grey.view();
+  // Light ink takes no light from the paper, so it has no tint.
+  if (light_ink) scan = {scan.grey};
+  const int pen = measure_pen(scan.grey, light_ink);
+  auto washed = scan.has_colour() ? wash_off_highlighter(scan, pen) : std::nullopt;
+  if (washed) scan = washed->scan.view();
+  CleanedPage page =
+      GreyScan(scan, light_ink, pen).clean(is_descreened, washed ? washed->highlighter : Bitmap());
   if (unsquared) unsquared->add_lines_to_removed(page);
+  if (washed) leave_out(page, std::move(washed->highlighter), Reason::other_pen);
   return page;
 }
 

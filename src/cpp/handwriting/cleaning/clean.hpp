@@ -6,6 +6,7 @@
 
 namespace hwfast {
 
-CleanedPage clean(ScanView scan);
+// Descreening blurs the pen, so after it no writing is taken for show-through.
+CleanedPage clean(ScanView scan, bool is_descreened = false);
 
 }  // namespace hwfast

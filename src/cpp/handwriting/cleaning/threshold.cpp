@@ -14,15 +14,15 @@ using simd::tile_height;
 using simd::tile_width;
 using LevelsByPaper = std::array<simd::CellLevels, 256>;
 
-// Shares of the pen's darkness.
-constexpr float weak_share = 0.28F, strong_share = 0.6F;
-
-LevelsByPaper choose_levels(float noise_depth, float pen_darkness) {
+LevelsByPaper choose_levels(float noise_depth, float pen_darkness, float darkest_pen) {
+  // Dark spots in a stroke must not cut it, nor a darker pen that crosses it; nor may print swell
+  // beside a pale pen.
+  const float full_darkness =
+      pen_darkness < pale_darkness ? 1 : std::clamp(darkest_pen, pen_darkness, 1.4F * pen_darkness);
   LevelsByPaper levels;
   for (int paper = 0; paper < 256; ++paper) {
     const float pen = Paper::depth_of(pen_darkness, paper);
-    // Dark spots in a stroke must not cut it, nor print swell beside a pale pen.
-    const float full = Paper::depth_of(pen_darkness < pale_darkness ? 1 : pen_darkness, paper);
+    const float full = Paper::depth_of(full_darkness, paper);
     const float least = std::max(Paper::depth_of(least_darkness, paper), noise_depth);
     const auto byte = [](float depth) { return static_cast<std::uint8_t>(std::min(depth, 255.F)); };
     levels[paper] = {.paper = byte(paper),
@@ -100,10 +100,11 @@ std::optional<Bitmap> split_two_tones(GreyView grey, bool light_ink) {
   return thresholded;
 }
 
-Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness) {
+Thresholded threshold(GreyView grey, const Paper& paper, int pen, float pen_darkness,
+                      float darkest_pen) {
   Thresholded thresholded{Bitmap(grey.height, grey.width), Bitmap(grey.height, grey.width),
-                          pen_darkness < pale_darkness};
-  const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness);
+                          std::max(pen_darkness, darkest_pen) < pale_darkness};
+  const LevelsByPaper levels = choose_levels(paper.noise_depth(), pen_darkness, darkest_pen);
   const auto cut_tile = simd::use<simd::Tones>().cut_tile;
   simd::Tile tile{};
   tile.reach = std::clamp((pen + 1) / 2, simd::least_reach, simd::most_reach);
