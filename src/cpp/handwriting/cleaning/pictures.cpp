@@ -26,6 +26,20 @@ bool is_oversize(const InkComponent& component, float size, bool is_sideways) {
   return component.height(is_sideways) > tallest * size || component.extent() > longest * size;
 }
 
+// Whether some square, four letters wide, is crowded with strokes that make no lines.
+bool has_heap(const InkComponents& page, const LineStructure& lines) {
+  constexpr float least_strokes = 14;
+  const float per_side = 0.25F / lines.size();
+  const auto square_of = [&](int pixel) { return static_cast<std::size_t>(pixel * per_side); };
+  const std::size_t columns = square_of(page.ink.width()) + 1;
+  std::vector<int> balance((square_of(page.ink.height()) + 1) * columns);
+  for (const Crossing& one : lines.crossings()) {
+    const auto [y, x] = lines.point_of(one);
+    balance[square_of(y) * columns + square_of(x)] += one.is_in_line ? -3 : 1;
+  }
+  return std::ranges::max(balance) * lines.weight() >= least_strokes;
+}
+
 // Lines of strokes, and nothing large beside them: most pages are settled by this.
 bool is_plain(const InkComponents& page, const LineStructure& lines) {
   constexpr float least_strokes = 50;  // Fewer may line up by chance.
@@ -41,7 +55,7 @@ bool is_plain(const InkComponents& page, const LineStructure& lines) {
       return false;
     strokes_less_blobs += one.extent() > 2 * one.mean_run() ? one.area : -one.area;
   }
-  return strokes_less_blobs > 0;
+  return strokes_less_blobs > 0 && !has_heap(page, lines);
 }
 
 // A component beside the page's writing.
@@ -96,9 +110,8 @@ std::vector<Role> assign_roles(const InkComponents& page, const LineStructure& l
     const Look look = strokes[page.index(one)].look;
     const bool is_lined = shares[page.index(one)] >= lined_share;
     if (!one.is_firm()) return Role::none;
-    if (look == Look::blot) return Role::foreign;
-    // Lines that touch make one large component, and a capital is no picture.
-    if (look == Look::curve || look == Look::tangle ||
+    // A capital is no picture, and nor are lines that touch or a word with too much ink.
+    if (look == Look::blot || look == Look::curve || look == Look::tangle ||
         is_oversize(one, look == Look::word ? 1.3F * size : size, lines.is_sideways())) {
       return is_lined ? Role::writing : Role::foreign;
     }

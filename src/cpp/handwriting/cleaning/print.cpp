@@ -296,7 +296,11 @@ class Reading {
   bool drop_titles(float needed, const Face& text = {}) const;
 
  private:
-  std::size_t twins() const { return std::ranges::count_if(glyphs_, &Glyph::has_twin); }
+  // Those that are still kept.
+  std::size_t twins() const {
+    return std::ranges::count_if(
+        glyphs_, [](const Glyph& one) { return one.has_twin && one.component->is_kept(); });
+  }
 
   Box turned(Box box) const {
     int height = page_.ink.height(), width = page_.ink.width();
@@ -345,26 +349,32 @@ Face Reading::drop_text() const {
 }
 
 bool Reading::drop_titles(float needed, const Face& text) const {
-  const auto is_firm = [](const Glyph& glyph) { return glyph.component->is_firm(); };
   std::vector<int> heights;
+  std::vector<float> runs;
   for (const Glyph& glyph : glyphs_) {
-    if (is_firm(glyph)) heights.push_back(glyph.box.height());
+    if (!glyph.component->is_firm()) continue;
+    heights.push_back(glyph.box.height());
+    runs.push_back(glyph.component->mean_run());
   }
-  // Among many rows of a neat hand some are level by luck, so there a title must stand out.
-  const int least_height = std::ssize(heights) <= few_glyphs ? 0 : 7 * median(heights) / 4;
+  // Among many rows of a neat hand some are level by luck, so there a title must be large or bold.
+  const bool has_body = heights.size() > few_glyphs;
+  const float least_height = has_body ? 1.75F * median(heights) : 0,
+              least_run = has_body ? 1.75F * median(runs) : 0;
   Row printed;
   for (const Row& row : rows_) {
-    if (row.size() < 3) continue;
     heights.clear();
-    for (const Glyph* glyph : row) {
-      if (is_firm(*glyph) && glyph->box.height() >= least_height)
+    for (const auto* glyph : row) {
+      if (glyph->component->is_firm() &&
+          (glyph->box.height() >= least_height || glyph->component->mean_run() >= least_run)) {
         heights.push_back(glyph->box.height());
+      }
     }
-    if (2 * heights.size() <= row.size()) continue;
+    if (row.size() < 3 || 2 * heights.size() <= row.size()) continue;
     Face face;
     face.add(row);
-    if (evidence_of_title(row, median(heights)) >= (face.matches(text) ? remnant_hint : needed))
+    if (evidence_of_title(row, median(heights)) >= (face.matches(text) ? remnant_hint : needed)) {
       printed.insert(printed.end(), row.begin(), row.end());
+    }
   }
   return drop(printed);
 }
