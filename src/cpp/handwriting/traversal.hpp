@@ -22,6 +22,11 @@ void for_each_run(const LabelledRuns& labelled, Visit visit) {
   }
 }
 
+inline Box joined(const Box& a, const Box& b) {
+  return {std::min(a.top, b.top), std::min(a.left, b.left), std::max(a.bottom, b.bottom),
+          std::max(a.right, b.right)};
+}
+
 // The pixel must be ink.
 inline int component_at(const LabelledRuns& labelled, Point pixel) {
   const auto row = labelled.runs.row(pixel.row);

@@ -73,6 +73,7 @@ struct Tally {
     foreign_area += role == Role::foreign ? component.area : 0;
     length += stroke.length;
     widths += stroke.length / stroke.width;
+    scrawl += stroke.look == Look::tangle && stroke.is_even ? stroke.length : 0;
     by_look[static_cast<int>(stroke.look)] += stroke.length;
   }
 
@@ -82,6 +83,8 @@ struct Tally {
   // Without sure lines to go by. The less there is, or the more of it lies in rows, the more doubt
   // it gets the benefit of.
   bool looks_written(bool is_in_rows) const {
+    // Lines may be written so close that they are one tangle.
+    if (share(Look::word) > 0.03F && share(Look::word) + scrawl / length > 0.9F) return true;
     if (widths > line_length && !is_in_rows) return share(Look::word) > wordy_share;
     return share(Look::word) > 0.1F && share(Look::word) + share(Look::dash) > 0.5F;
   }
@@ -94,6 +97,7 @@ struct Tally {
   float area = 0, foreign_area = 0;
   // Of the strokes: in pixels, and in their own widths.
   float length = 0, widths = 0;
+  float scrawl = 0;  // The length of the tangles that a pen may have made.
   std::array<float, look_count> by_look{};
 };
 
@@ -110,6 +114,7 @@ std::vector<Role> assign_roles(const InkComponents& page, const LineStructure& l
     const Look look = strokes[page.index(one)].look;
     const bool is_lined = shares[page.index(one)] >= lined_share;
     if (!one.is_firm()) return Role::none;
+    if (look == Look::blot && one.height(lines.is_sideways()) > 2 * size) return Role::foreign;
     // A capital is no picture, and nor are lines that touch or a word with too much ink.
     if (look == Look::blot || look == Look::curve || look == Look::tangle ||
         is_oversize(one, look == Look::word ? 1.3F * size : size, lines.is_sideways())) {

@@ -210,6 +210,9 @@ struct Face {
   float height() const { return height_sum / count; }
   float boldness() const { return run_sum / height_sum; }
 
+  // Larger and bolder than a neat hand is.
+  bool is_display() const { return height() >= 50 && boldness() >= 0.16F; }
+
   bool matches(const Face& other) const {
     constexpr float slack = 0.25F;
     return other.count > 0 && std::abs(height() / other.height() - 1) < slack &&
@@ -263,8 +266,15 @@ float evidence_of_title(const Row& row, int height) {
 // The evidence that a row needs: alone, beside other print, on a chart, and in the page's own type.
 // Tuned on titles in 40 fonts against the rows of 310 IAM pages, of which two reach the first.
 constexpr float title_proof = 16, title_hint = 8, label_hint = 5, remnant_hint = 1;
+constexpr float display_evidence = 6;
 // A page with more glyphs than this has a body of writing, or of print.
 constexpr int few_glyphs = 100;
+
+// Running text in type, and the face of the part of it that is sure.
+struct Text {
+  Row glyphs;
+  Face face;
+};
 
 // The page's components as rows of type, once it is given some quarter turns.
 class Reading {
@@ -287,20 +297,19 @@ class Reading {
   Reading(const Reading&) = delete;
 
   bool has_few_glyphs() const { return glyphs_.size() <= few_glyphs; }
-  // Letters have twins whichever way they lie.
-  bool has_many_twins() const { return twins() >= std::max<std::size_t>(4, glyphs_.size() / 8); }
+  // Letters have twins whichever way they lie. Upright text has more glyphs than twins.
+  bool may_be_turned(const Text& text) const {
+    return twins() >= std::max({std::size_t{4}, glyphs_.size() / 8, text.glyphs.size()});
+  }
 
-  // Gives the face of what it found.
-  Face drop_text() const;
+  Text find_text() const;
+  // With the punctuation. Tells whether there was any.
+  bool drop(std::span<const Glyph* const> type) const;
   // Rows in the face of the page's `text` need little evidence: they are what is left of its lines.
   bool drop_titles(float needed, const Face& text = {}) const;
 
  private:
-  // Those that are still kept.
-  std::size_t twins() const {
-    return std::ranges::count_if(
-        glyphs_, [](const Glyph& one) { return one.has_twin && one.component->is_kept(); });
-  }
+  std::size_t twins() const { return std::ranges::count_if(glyphs_, &Glyph::has_twin); }
 
   Box turned(Box box) const {
     int height = page_.ink.height(), width = page_.ink.width();
@@ -310,15 +319,13 @@ class Reading {
     return box;
   }
 
-  bool drop(std::span<const Glyph* const> type) const;
-
   const InkComponents& page_;
   int quarters_, height_, width_;
   std::vector<Glyph> glyphs_;
   std::vector<Row> rows_;
 };
 
-Face Reading::drop_text() const {
+Text Reading::find_text() const {
   std::vector<Phrase> phrases;
   for (const Row& row : rows_) find_phrases(row, phrases);
   float sure_evidence = 0;
@@ -344,8 +351,7 @@ Face Reading::drop_text() const {
     if (phrase.is_sure() || resembles(phrase, type))
       printed.insert(printed.end(), phrase.glyphs.begin(), phrase.glyphs.end());
   }
-  drop(printed);
-  return type;
+  return {printed, type};
 }
 
 bool Reading::drop_titles(float needed, const Face& text) const {
@@ -372,7 +378,9 @@ bool Reading::drop_titles(float needed, const Face& text) const {
     if (row.size() < 3 || 2 * heights.size() <= row.size()) continue;
     Face face;
     face.add(row);
-    if (evidence_of_title(row, median(heights)) >= (face.matches(text) ? remnant_hint : needed)) {
+    const float evidence =
+        evidence_of_title(row, median(heights)) + (face.is_display() ? display_evidence : 0);
+    if (evidence >= (face.matches(text) ? remnant_hint : needed)) {
       printed.insert(printed.end(), row.begin(), row.end());
     }
   }
@@ -399,24 +407,39 @@ bool Reading::drop(std::span<const Glyph* const> type) const {
   return true;
 }
 
+// Gives the face of the text along the rows and down the columns; one of them at most has any.
+std::array<Face, 2> drop_text(const InkComponents& page, const Reading& upright) {
+  const Text text = upright.find_text();
+  if (page.is_cutting() || !upright.may_be_turned(text)) {
+    upright.drop(text.glyphs);
+    return {text.face, Face()};
+  }
+  // Typewriting stands in columns too, so all ways are read before anything is dropped.
+  const Reading right(page, 1), inverted(page, 2), left(page, 3);
+  const std::array readings{&upright, &right, &inverted, &left};
+  const std::array texts{text, right.find_text(), inverted.find_text(), left.find_text()};
+  const auto best =
+      std::ranges::max_element(texts, {}, [](const Text& one) { return one.face.count; }) -
+      texts.begin();
+  for (const auto quarters : {best, best ^ 2}) readings[quarters]->drop(texts[quarters].glyphs);
+  std::array<Face, 2> faces;
+  faces[best % 2] = texts[best].face;
+  return faces;
+}
+
 }  // namespace
 
 void drop_print(const InkComponents& page, bool has_pictures) {
   const Reading upright(page, 0);
-  std::array<Face, 2> text{upright.drop_text()};
+  const std::array<Face, 2> text = drop_text(page, upright);
   if (page.is_cutting()) return;
-  if (upright.has_many_twins()) {
-    for (const int quarters : {2, 1, 3}) {
-      const Face found = Reading(page, quarters).drop_text();
-      if (found.count > text[quarters % 2].count) text[quarters % 2] = found;
-    }
-  }
   const bool has_print = has_pictures || text[0].count + text[1].count > 0 ||
                          upright.drop_titles(title_proof) ||
                          (upright.has_few_glyphs() && Reading(page, 1).drop_titles(title_proof));
   if (!has_print) return;
-  for (const int quarters : {0, 1})
+  for (const int quarters : {0, 1}) {
     Reading(page, quarters).drop_titles(has_pictures ? label_hint : title_hint, text[quarters]);
+  }
 }
 
 }  // namespace hwfast::cleaning

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "handwriting/traversal.hpp"
+
 namespace hwfast::cleaning {
 namespace {
 
@@ -89,8 +91,7 @@ void drop_stamps(const InkComponents& page) {
   for (std::size_t i = 0; i < arcs.size(); ++i) {
     for (const Box other : std::span(arcs).subspan(i)) {
       const Box one = arcs[i];
-      const Box both{std::min(one.top, other.top), std::min(one.left, other.left),
-                     std::max(one.bottom, other.bottom), std::max(one.right, other.right)};
+      const Box both = joined(one, other);
       const bool are_close = 4 * both.height() <= 5 * (one.height() + other.height()) &&
                              4 * both.width() <= 5 * (one.width() + other.width());
       if (are_close && is_ring(both, page.ink)) drop_if_lettered({both}, page);

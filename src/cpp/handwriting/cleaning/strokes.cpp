@@ -46,13 +46,12 @@ std::vector<float> measure_thick(const InkComponents& page, float thickness) {
 
 // Tuned on IAM, Arabic and Bangla writing, which turns every 2 to 13 widths, against contour maps,
 // which turn every 28 or more, and photographs.
-Look look_of(const InkComponent& component, const Stroke& stroke, float turns, float swollen,
-             float solid) {
+Look look_of(const InkComponent& component, const Stroke& stroke, float turns, float solid) {
   const float between_turns = stroke.length / turns, width = stroke.width;
   if (solid > 0.4F) return Look::blot;
   if (between_turns > 22 * width && component.extent() > 30 * width) return Look::curve;
   if (component.breadth() > std::min(10 * between_turns, 80 * width)) return Look::tangle;
-  if (stroke.length < 4 * width || swollen > 0.25F) return Look::dot;
+  if (stroke.length < 4 * width || !stroke.is_even) return Look::dot;
   const bool winds = between_turns > 1.5F * width && stroke.length > 1.25F * component.extent();
   return winds ? Look::word : Look::dash;
 }
@@ -86,7 +85,8 @@ std::vector<Stroke> measure_strokes(const InkComponents& page, std::span<const f
       measure_thick(page, std::max(1.5F * std::min(pen, mean_width), pen + 2.2F));
   const std::vector<float> solid = measure_thick(page, 2.2F * pen);
   for (std::size_t i = 0; i < strokes.size(); ++i) {
-    strokes[i].look = look_of(page.all[i], strokes[i], outlines[i].turns, swollen[i], solid[i]);
+    strokes[i].is_even = swollen[i] <= 0.25F;
+    strokes[i].look = look_of(page.all[i], strokes[i], outlines[i].turns, solid[i]);
   }
   return strokes;
 }

@@ -13,7 +13,7 @@ namespace hwfast::cleaning {
 enum class Look : std::uint8_t {
   word,    // A stroke that turns every few widths: a letter or several.
   dash,    // A plain stroke.
-  dot,     // Hardly longer than it is wide, or swollen as no stroke of a pen is.
+  dot,     // Hardly longer than it is wide, or uneven.
   curve,   // Long and smooth.
   tangle,  // Spreads far both ways, as a picture does, or lines of writing that touch.
   blot,    // Much thicker than the pen.
@@ -22,6 +22,8 @@ constexpr int look_count = static_cast<int>(Look::blot) + 1;
 
 struct Stroke {
   float length = 0, width = 0;
+  // Little of it is half as thick again as the pen. Shadows and paint swell, and a pen does not.
+  bool is_even = false;
   Look look = Look::dot;
 };
 

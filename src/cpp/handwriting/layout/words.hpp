@@ -6,16 +6,12 @@
 #include <vector>
 
 #include "handwriting/layout/deskewed_ink.hpp"
+#include "handwriting/traversal.hpp"
 
 namespace hwfast {
 
 // Joined with any box, it gives that box.
 constexpr Box no_box{INT32_MAX, INT32_MAX, 0, 0};
-
-inline Box joined(const Box& a, const Box& b) {
-  return {std::min(a.top, b.top), std::min(a.left, b.left), std::max(a.bottom, b.bottom),
-          std::max(a.right, b.right)};
-}
 
 struct WrittenWord {
   // Tight, in the pixels of the ink given.
