@@ -10,7 +10,7 @@ import argparse
 import os
 import timeit
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, compress, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from hwfast.scans import find_scans, read_scan
 from hwfast.synthetic import write_page
 
 SCRIPTS = ["latin", "arabic", "bangla"]
-# Each collection's script and folders. Those of too little writing are judged but never fitted on.
+# Each collection's script and folders.
 COLLECTIONS = {
     "iam": ("latin", ["iam", "iam-strangers", "iam-forms"]),
     "csafe": ("latin", ["csafe"]),
@@ -40,7 +40,7 @@ COLLECTIONS = {
     "bangla": ("bangla", ["bangla"]),
     "photos": ("bangla", ["photos"]),
 }
-WORD_FOLDERS = ["and", "ahawp"]
+WORD_FOLDERS = ["and", "ahawp"]  # Judged, but too little writing to fit on.
 SYNTHETIC_WRITERS = range(1, 81)
 TURNS = (0, 90, 180, 270)
 
@@ -48,6 +48,8 @@ TERMS, SPARE_TERMS = 36, 8  # The spare ones are chosen too, and then the weakes
 RIDGE = 0.001
 # Mistaking the script costs this share of what mistaking the way up does.
 SCRIPT_MATTERS = 0.3
+# Latin hands vary most, and so need most of the terms.
+SCRIPT_SHARES = np.array([1, 0.3, 0.7])
 FEWEST_LETTERS, FEW_LETTERS = 20, 100  # As in turn.cpp.
 
 WEIGHTS = ["one", "depth", "continuation", "near_balance", "far_balance", "dot_balance", "opening"]
@@ -114,7 +116,7 @@ def variants(ink, random):
     if random.random() < 0.3 and whole.scale * image.width > 0.8 * ink.shape[1]:
         image = image.filter(ImageFilter.MinFilter(3))
     smooth = {"resample": Image.Resampling.BILINEAR, "fillcolor": 255}
-    slant = random.uniform(-0.3, 0.3)
+    slant = random.uniform(-0.6, 0.6)
     shear = (1, slant, -slant * image.height / 2, 0, 1, 0)
     image = image.transform(image.size, Image.Transform.AFFINE, shear, **smooth)
     yield handwriting(
@@ -126,39 +128,42 @@ def variants(ink, random):
 class Collection:
     script: int
     inks: list
-    cues: np.ndarray  # A row for each variant that has enough writing.
-    letters: np.ndarray
+    measures: list  # For each ink, a row for each variant: its letters, then its cues.
 
     @classmethod
     def read(cls, script, folders):
         inks, random = list(map(upright_ink, greys(folders))), np.random.default_rng(0)
-        pages = (page for ink in inks for page in variants(np.asarray(ink), random))
-        rows = np.array(
+        measures = [
             [
-                [page.letters, *measure_cues(page, CUES)]
-                for page in pages
+                np.array([page.letters, *measure_cues(page, CUES)])
+                for page in variants(np.asarray(ink), random)
                 if page.letters >= FEWEST_LETTERS
             ]
-        )
-        return cls(SCRIPTS.index(script), inks, rows[:, 1:], rows[:, 0])
+            for ink in inks
+        ]
+        return cls(SCRIPTS.index(script), inks, measures)
+
+    def only(self, chosen):
+        inks, measures = (list(compress(one, chosen)) for one in (self.inks, self.measures))
+        return Collection(self.script, inks, measures)
 
 
 class Regression:
     """The classes are the scripts upright, then upside down. A term is a (script, cue) pair."""
 
     def __init__(self, collections):
-        sizes = [len(one.cues) for one in collections]
+        tables = [np.array(list(chain(*one.measures))) for one in collections]
+        sizes = list(map(len, tables))
         self.scripts = np.repeat([one.script for one in collections], sizes)
         # A collection counts by the root of its size, so that small ones are heard.
-        self.shares = np.repeat(np.power(sizes, -0.5), sizes)
+        self.shares = np.repeat(np.power(sizes, -0.5), sizes) * SCRIPT_SHARES[self.scripts]
         self.shares /= self.shares.sum()
-        cues = np.vstack([one.cues for one in collections])
+        letters, cues = np.hsplit(np.vstack(tables), [1])
         self.centres = self.shares @ cues * (SIGNS > 0)
         self.centres[0] = 0
         self.spreads = np.sqrt(self.shares @ (cues - self.centres) ** 2)
         self.spreads[0] = 0.2  # The constants are barely held back.
-        trust = (1 + FEW_LETTERS / np.concatenate([one.letters for one in collections])) ** -0.5
-        self.cues = (cues - self.centres) / self.spreads * trust[:, None]
+        self.cues = (cues - self.centres) / self.spreads / np.sqrt(1 + FEW_LETTERS / letters)
 
     def design(self, terms):
         """(pages, classes, terms): what each term adds to each class, before its coefficient."""
@@ -245,12 +250,21 @@ def fit():
         print(f"    {{Script::{SCRIPTS[script]}, {{{cue}}}, {coefficient:.2f}F}},")
 
 
+def judge(collection, others):
+    model = Regression(others).model()
+    pages = (map(handwriting, each_way(np.asarray(ink))) for ink in collection.inks)
+    return [[find_turn(page, model) for page in ways] for ways in pages]
+
+
 def left_out():
     collections = read_collections()
+    iam, *others = collections.values()
+    # The pages are in the order of their writers.
+    quarters = np.arange(len(iam.inks)) * 4 // len(iam.inks)
+    parts = (judge(iam.only(quarters == k), [iam.only(quarters != k), *others]) for k in range(4))
+    report("iam, a quarter at a time", list(chain(*parts)))
     for name, judged in collections.items():
-        model = Regression([one for one in collections.values() if one is not judged]).model()
-        pages = (map(handwriting, each_way(np.asarray(ink))) for ink in judged.inks)
-        report(name, [[find_turn(page, model) for page in ways] for ways in pages])
+        report(name, judge(judged, [one for one in collections.values() if one is not judged]))
 
 
 def table():

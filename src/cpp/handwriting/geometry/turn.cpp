@@ -41,8 +41,7 @@ double upright_odds(const LineShapes& shapes, float letters, std::span<const Ter
 }
 
 // The model knows three scripts, and another may look like one of them upside down. But most have
-// a straight left margin and their dots above, so a page that lies so gets the benefit of the
-// doubt.
+// a straight left margin and their dots above, so a page that lies so is harder to invert.
 Scores doubts_of_inversion(const LineShapes& shapes) {
   // Most upside-down pages stay under these levels. The worths are log odds for each unit above.
   constexpr float inverted_alignment = -0.4F, alignment_worth = 5;
@@ -79,9 +78,9 @@ int find_turn(const Contours& contours, const SkewAndScale& geometry, std::span<
   const float caution = few_letters / geometry.letters;
   const LineShapes shapes(contours, geometry, LineShapes::enough);
   const float lines = shapes.measure(continuation);
-  const bool is_inverted = lines > faint_lines && upright_odds(shapes, geometry.letters, model,
-                                                               doubts_of_inversion(shapes)) <
-                                                      -(needed_to_invert + caution);
+  const double as_it_lies =
+      upright_odds(shapes, geometry.letters, model, doubts_of_inversion(shapes));
+  const bool is_inverted = lines > faint_lines && as_it_lies < -(needed_to_invert + caution);
   if (lines > plain_lines && !is_inverted) return 0;
 
   const Contours turned = quarter_turned(contours);
