@@ -84,6 +84,16 @@ def test_black_print_does_not_outvote_a_blue_pen():
     assert_same_writing(cleaned(painted((form, BLACK), (answer, BLUE))), answer, 0.02)
 
 
+@pytest.mark.parametrize("pen", [BLUE, PENCIL])
+def test_words_that_a_long_cross_touches_stay(pen):
+    def draw(marker):
+        marker.line([(150, 120), (1500, 700)], 255, 7)
+        marker.line([(150, 700), (1500, 120)], 255, 7)
+
+    cross = drawn(writing().shape, draw)
+    assert_same_writing(cleaned(painted((writing(), pen), (cross, RED))), writing(), 0.02)
+
+
 def test_strokes_under_a_darker_tick_stay_whole():
     answer = writing(lines=3)
     crossed = cleaned(painted((answer, PENCIL), (ticks(answer.shape), RED)))

@@ -18,10 +18,11 @@ namespace {
 
 using namespace cleaning;
 
-// Takes `thresholded.all`.
-CleanedPage keep_handwriting(Thresholded& thresholded) {
+// Takes `thresholded.all`. `unruled` gets what is left of that when the rules are gone.
+CleanedPage keep_handwriting(Thresholded& thresholded, Bitmap* unruled = nullptr) {
   CleanedPage page{std::move(thresholded.all), Bitmap()};
   page.removed = erase_rules(page.ink, thresholded.strong);
+  if (unruled != nullptr) *unruled = page.ink;
   erase_strays(page, thresholded.strong, thresholded.is_pale);
   return page;
 }
@@ -41,6 +42,7 @@ struct Reading {
   CleanedPage page;
   Thresholded thresholded;
   float darkness;
+  Bitmap unruled = Bitmap();  // Of a colour scan.
 };
 
 class GreyScan {
@@ -67,8 +69,9 @@ class GreyScan {
     if (darkness == 0)
       return {{Bitmap(scan_.grey.height, scan_.grey.width), Bitmap()}, {Bitmap()}, 0};
     Thresholded thresholded = threshold(scan_.grey, paper_, pen_, darkness, darkest);
-    CleanedPage page = keep_handwriting(thresholded);
-    return {std::move(page), std::move(thresholded), darkness};
+    Bitmap unruled;
+    CleanedPage page = keep_handwriting(thresholded, scan_.has_colour() ? &unruled : nullptr);
+    return {std::move(page), std::move(thresholded), darkness, std::move(unruled)};
   }
 
   Reading read_main_pen() const {
@@ -98,8 +101,18 @@ class GreyScan {
     constexpr int with_fringe = 17;
     const Bitmap covered =
         highlighter.height() > 0 ? dilate(highlighter, with_fringe, with_fringe) : Bitmap();
-    const std::vector<Tint> pens = find_pens(scan_, paper_, page.ink, covered);
+    Bitmap with_struck = find_struck_writing(page, found.unruled);
+    const bool is_struck = with_struck.height() > 0;
+    if (is_struck) with_struck |= page.ink;
+    const std::vector<Tint> pens =
+        find_pens(scan_, paper_, is_struck ? with_struck : page.ink, covered);
     if (pens.empty()) return;
+    if (is_struck) {
+      page.ink = std::move(with_struck);
+      page.removed -= page.ink;
+      std::erase_if(page.left_out,
+                    [&](const LeftOut& part) { return count_ink(page.removed, part.box) == 0; });
+    }
     leave_out(page, erase_other_pens(page.ink, scan_, paper_, covered, pens, measure_pen(page.ink)),
               Reason::other_pen);
     erase_strays(page, found.thresholded.strong, false);

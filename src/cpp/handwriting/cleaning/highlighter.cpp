@@ -54,7 +54,7 @@ bool may_have_highlighter(ScanView scan) {
   return false;
 }
 
-std::uint8_t to_byte(float level) { return std::clamp(static_cast<int>(level + 0.5F), 0, 255); }
+std::uint8_t to_byte(float level) { return std::clamp(static_cast<int>(level), 0, 255); }
 
 CellGrid grid_of(GreyView image, int step = 1) {
   CellGrid grid((image.height + step - 1) / step, (image.width + step - 1) / step);

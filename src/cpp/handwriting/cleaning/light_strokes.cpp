@@ -197,7 +197,9 @@ float find_lighter_pen(GreyView grey, const Paper& paper, int pen, float darknes
   if (is_faint && 6 * light.count < light_blocks.size()) return 0;
   const bool is_mirrored = light.lean * dark.lean < -0.15F;
   const float softest = !is_faint ? 1.35F : is_mirrored ? 1.05F : 1.2F;
-  return light.edge < softest * dark.edge ? light.darkness : 0;
+  // Any pen may be this soft, however crisp the other.
+  const float usual_edge = is_faint ? 1.7F : 2;
+  return light.edge < softest * std::max(dark.edge, usual_edge) ? light.darkness : 0;
 }
 
 float find_faded_ink(GreyView grey, const Paper& paper, int pen, float darkness,

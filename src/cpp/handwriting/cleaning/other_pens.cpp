@@ -95,7 +95,8 @@ Bitmap find_crossings(const Bitmap& main, const Bitmap& others, int pen) {
                                               {8, -14},
                                               {4, -15}}};
   // A colour bleeds a few pixels along the stroke that it crosses.
-  const int widest = 3 * pen + 12, stub = pen + 2;
+  constexpr int longest_bridge = 60;
+  const int widest = std::min(3 * pen + 12, longest_bridge), stub = pen + 2;
   Bitmap near = dilate(main, widest + 1, widest + 1), crossings(main.height(), main.width());
   near &= others;
   for_each_pixel(near, [&](Point from) {
@@ -122,6 +123,30 @@ Bitmap find_crossings(const Bitmap& main, const Bitmap& others, int pen) {
 }
 
 }  // namespace
+
+Bitmap find_struck_writing(const CleanedPage& page, const Bitmap& unruled) {
+  constexpr int least_side = 100, most_boxes = 16;
+  constexpr float densest = 0.1F;
+  const int height = unruled.height(), width = unruled.width();
+  Bitmap struck;
+  int tried = 0;
+  for (const auto& [box, reason] : page.left_out) {
+    const bool is_inside = 100 * std::min(box.top, height - box.bottom) > height &&
+                           100 * std::min(box.left, width - box.right) > width;
+    if ((reason != Reason::picture && reason != Reason::border) || !is_inside ||
+        std::min(box.height(), box.width()) < least_side) {
+      continue;
+    }
+    if (++tried > most_boxes) break;
+    if (count_ink(unruled, box) > densest * box.height() * box.width()) continue;
+    if (struck.height() == 0) struck = Bitmap(height, width);
+    for (int y = box.top; y < box.bottom; ++y) struck.fill(y, box.left, box.right);
+  }
+  if (struck.height() == 0) return struck;
+  struck &= unruled;
+  struck -= page.ink;
+  return struck;
+}
 
 Bitmap erase_other_pens(Bitmap& ink, ScanView scan, const Paper& paper, const Bitmap& covered,
                         const std::vector<Tint>& pens, int pen) {

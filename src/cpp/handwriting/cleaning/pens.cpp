@@ -1,6 +1,9 @@
 #include "handwriting/cleaning/pens.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "handwriting/statistics.hpp"
@@ -78,11 +81,11 @@ Tint mean_alike(const std::vector<Tint>& samples, Tint tint) {
 
 // The peaks of the samples' density with a valley between them. One ink that fades leaves none.
 std::vector<Tint> find_modes(const std::vector<Tint>& samples) {
-  std::vector<std::pair<int, Tint>> peaks;
+  std::multimap<int, Tint, std::greater<>> peaks;
   for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / 250) {
-    peaks.emplace_back(count_alike(samples, samples[i]), samples[i]);
+    peaks.emplace(count_alike(samples, samples[i]), samples[i]);
   }
-  std::ranges::stable_sort(peaks, std::greater(), &std::pair<int, Tint>::first);
+
   const int least_count = std::max(6, static_cast<int>(samples.size()) / 250);
   std::vector<Tint> modes;
   for (const auto& [count, tint] : peaks) {
@@ -110,8 +113,9 @@ std::vector<Tint> find_modes(const std::vector<Tint>& samples) {
 int choose_main_pen(const std::vector<Tint>& samples, const std::vector<Tint>& pens) {
   constexpr float head_start = 0.5F, marking_colour = 0.83F, intruder = 0.3F;
   const int count = static_cast<int>(samples.size()), reach = count / 30 + 1;
-  std::vector<int> owners;
-  for (const Tint sample : samples) owners.push_back(nearest_pen(pens, sample));
+  std::vector<int> owners(count);
+  std::ranges::transform(samples, owners.begin(),
+                         [&](Tint sample) { return nearest_pen(pens, sample); });
   std::vector<float> votes(pens.size());
   std::vector<int> intrusions(pens.size());
   for (int i = 0; i < count; ++i) {

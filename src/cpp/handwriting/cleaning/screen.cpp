@@ -73,20 +73,25 @@ int usual_difference(const std::vector<GreyView>& probes, int lag) {
   return nth_value(differences, std::ssize(differences) * 2 / 5);
 }
 
-// Whether a screen covers the paper. Pixels of writing differ the more, the further
-// apart they are. Those of an ordered screen are alike again a cell apart, and those of a diffused
-// one differ as much from their neighbours as from any.
-bool has_screened_paper(GreyView grey) {
-  constexpr int least_contrast = 5 * probe_area;
-  const auto probes = scatter_probes(grey);
+constexpr int least_contrast = 5 * probe_area;
+
+float share_dotted(const std::vector<GreyView>& probes) {
   const auto is_dotted = [](GreyView probe) {
     return std::ranges::any_of(std::array{2, 3}, [&](int lag) {
       const int contrast = difference(probe, lag);
       return contrast >= least_contrast && 4 * cross_difference(probe, lag) > 5 * contrast;
     });
   };
-  const auto dotted = std::ranges::count_if(probes, is_dotted);
-  if (2 * dotted < std::ssize(probes)) return false;
+  return static_cast<float>(std::ranges::count_if(probes, is_dotted)) / probes.size();
+}
+
+// Whether a screen covers the paper. Pixels of writing differ the more, the further apart they are.
+// Those of an ordered screen are alike again a cell apart, and those of a diffused one differ as
+// much from their neighbours as from any.
+bool has_screened_paper(GreyView grey) {
+  const auto probes = scatter_probes(grey);
+  const float dotted = share_dotted(probes);
+  if (dotted < 0.5F) return false;
 
   ByLag variogram{};
   for (int lag = 1; lag < std::ssize(variogram); ++lag)
@@ -99,7 +104,7 @@ bool has_screened_paper(GreyView grey) {
     highest = std::max(highest, variogram[lag]);
   }
   // Tiny writing differs as much too, but leaves room between its lines.
-  if (4 * dotted < 3 * std::ssize(probes)) return false;
+  if (dotted < 0.75F) return false;
   // Finer grain than this is a scanner's noise, which the threshold allows for.
   return 2 * sill >= 5 * least_contrast && std::max(variogram[2], variogram[3]) > 0.85F * sill;
 }
@@ -184,13 +189,17 @@ Plane even_out(GreyView grey, int cell) {
   return box_mean(box_mean(grey, cell).view(), std::max(3, cell / 3));
 }
 
-// The cell that best evens out the middle of the scan, whatever the screen's kind and angle. A
-// pixel more of blur must take a grey level off the ripple.
-int cell_on_paper(GreyView grey) {
-  constexpr int side = 512, cost_of_blur = probe_area;
+GreyView middle_of(GreyView grey) {
+  constexpr int side = 512;
   const int rows = std::min(side, grey.height), columns = std::min(side, grey.width);
-  const GreyView middle{grey.row((grey.height - rows) / 2) + (grey.width - columns) / 2, rows,
-                        columns, grey.stride};
+  return {grey.row((grey.height - rows) / 2) + (grey.width - columns) / 2, rows, columns,
+          grey.stride};
+}
+
+// The cell that best evens out the paper, whatever the screen's kind and angle. A pixel more of
+// blur must take a grey level off the ripple.
+int cell_on_paper(GreyView middle) {
+  constexpr int cost_of_blur = probe_area;
   int best = least_cell, least_cost = INT_MAX;
   for (int cell = least_cell; cell <= widest_cell && cell * cost_of_blur < least_cost; ++cell) {
     const Plane even = even_out(middle, cell);
@@ -219,7 +228,10 @@ void sharpen(Plane& grey, int side) {
 
 std::optional<Plane> descreen(GreyView grey) {
   if (std::min(grey.height, grey.width) < 4 * probe_columns) return std::nullopt;
-  const int cell = has_screened_paper(grey) ? cell_on_paper(grey) : cell_in_strokes(grey);
+  // A woven cloth round the sheet is no screen, and nor is a picture in its middle.
+  const GreyView middle = middle_of(grey);
+  const bool is_all_over = has_screened_paper(grey) && share_dotted(scatter_probes(middle)) > 0.3F;
+  const int cell = is_all_over ? cell_on_paper(middle) : cell_in_strokes(grey);
   if (cell == 0) return std::nullopt;
   Plane even = even_out(grey, cell);
   sharpen(even, std::min(15, (cell + 1) | 1));
