@@ -153,7 +153,7 @@ def test_lines_that_all_touch_stay():
 def test_a_very_long_strip_keeps_its_writing_and_loses_its_picture(quarters):
     ink = np.pad(writing(lines=1), ((0, 0), (0, 30_000)))
     other = np.zeros_like(ink)
-    other[10:-10, -2000:-100] = photograph((len(ink) - 20, 1900))
+    other[10:-10, -600:-100] = photograph((len(ink) - 20, 500))
     found = np.rot90(cleaned(scan(np.rot90(ink | other, quarters))), -quarters)
     assert astray(ink, found) < 0.005
     assert np.count_nonzero(found & other) < 0.03 * np.count_nonzero(other)

@@ -89,9 +89,10 @@ void LineStructure::find_lines(float slope) {
   const int spare_paths = reach + 2 + static_cast<int>(std::abs(slope) * length_ / spacing_);
   const std::ptrdiff_t column = breadth_ / spacing_ + 2 * spare_paths + 2;
   const float per_size = 1.F / size_, per_spacing = 1.F / spacing_;
+  const float first_path = spare_paths + 0.5F;
   const auto cell_of = [&](const Crossing& one) {
     return (static_cast<int>(one.along * per_size) + shortest_line) * column +
-           static_cast<int>((one.across - slope * one.along) * per_spacing + spare_paths + 0.5F);
+           static_cast<int>((one.across - slope * one.along) * per_spacing + first_path);
   };
   Counts counts((length_ / size_ + 2 * shortest_line + 2) * column);
   std::int64_t total = 0;

@@ -53,7 +53,8 @@ bool is_plain(const InkComponents& page, const LineStructure& lines) {
     if (shares[page.index(one)] < lined_share &&
         is_oversize(one, lines.size(), lines.is_sideways()))
       return false;
-    strokes_less_blobs += one.extent() > 2 * one.mean_run() ? one.area : -one.area;
+    const bool fills_box = 2 * one.area > std::int64_t{one.box.height()} * one.box.width();
+    strokes_less_blobs += fills_box ? -one.area : one.area;
   }
   return strokes_less_blobs > 0 && !has_heap(page, lines);
 }
@@ -206,7 +207,9 @@ bool drop_pictures(const InkComponents& page) {
   const int grain = 4 * size / 5;
   const Regions regions(page, strokes, grain, roles);
   const auto is_foreign = [&](const Tally& region) {
-    return region.foreign_area > 0.3F * region.area && region.area > 0.7F * size * size;
+    const float letters = region.area / size / size;
+    return (region.foreign_area > 0.3F * region.area && letters > 0.7F) ||
+           (region.share(Look::word) < 0.5F && letters > 0.3F);
   };
   float foreign = 0, wordy = 0;
   for (const Tally& region : regions.tallies) {
