@@ -60,3 +60,22 @@ def test_enrolling_with_regions_renews_a_page(hwfast, records, mark):
         "enroll", "both.png", "-g", "g.db", "--writer", "x", "--regions", "xml", status=2
     )
     assert "already under ben" in refused.stderr
+
+
+@pytest.mark.parametrize("turn", [90, 180, 270])
+def test_a_turned_page_gets_the_upright_answer_and_says_so(
+    hwfast, records, enrolled, tmp_path, turn
+):
+    upright = Image.fromarray(write_page(1, 7, lines=10))
+    upright.save(plain := tmp_path / "upright.png")
+    upright.rotate(turn, expand=True).save(turned := tmp_path / "turned.png")
+    one, other = records("identify", plain, turned, "-g", enrolled, "--report", tmp_path / "r.html")
+    assert (one["turn"], other["turn"], other["writer"]) == (0, turn, "writer-01")
+    assert other["candidates"] == one["candidates"]
+    assert f"turned {turn} degrees" in (tmp_path / "r.html").read_text()
+    assert f"turned {turn} degrees" in hwfast("cluster", plain, turned).stdout
+    enrolment = records("enroll", turned, plain, "-g", tmp_path / "new.db", "--writer", "anna")
+    assert [(row["status"], row["turn"]) for row in enrolment] == [
+        ("added", turn),
+        ("already enrolled", 0),
+    ]
