@@ -1,7 +1,7 @@
 """Fits and judges the model of which way up a page is: `python -m benchmarks.turn COMMAND`.
 
 fit       prints the terms of src/cpp/handwriting/geometry/turn_model.hpp
-left-out  judges each collection by a model whose cues were chosen and fitted without it
+left-out  judges each collection by a model whose terms were chosen and fitted without it
 table     judges the built model, from the scans
 time      times it on upright pages
 """
@@ -256,15 +256,21 @@ def judge(collection, others):
     return [[find_turn(page, model) for page in ways] for ways in pages]
 
 
+def judge_by_quarters(collection, others):
+    """The pages are in the order of their writers, so a quarter's writers are left out too."""
+    quarters = np.arange(len(collection.inks)) * 4 // len(collection.inks)
+    for quarter in range(4):
+        rest = collection.only(quarters != quarter)
+        yield from judge(collection.only(quarters == quarter), [rest, *others])
+
+
 def left_out():
     collections = read_collections()
-    iam, *others = collections.values()
-    # The pages are in the order of their writers.
-    quarters = np.arange(len(iam.inks)) * 4 // len(iam.inks)
-    parts = (judge(iam.only(quarters == k), [iam.only(quarters != k), *others]) for k in range(4))
-    report("iam, a quarter at a time", list(chain(*parts)))
     for name, judged in collections.items():
-        report(name, judge(judged, [one for one in collections.values() if one is not judged]))
+        others = [one for one in collections.values() if one is not judged]
+        report(name, judge(judged, others))
+        if name in ("iam", "medieval"):
+            report(f"{name}, by quarters", list(judge_by_quarters(judged, others)))
 
 
 def table():
