@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <climits>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 #include <span>
@@ -184,10 +184,14 @@ Plane box_mean(GreyView grey, int side) {
   return means;
 }
 
-// A cell's mean cancels the screen. The second is for a cell of no whole number of pixels.
-Plane even_out(GreyView grey, int cell) {
-  return box_mean(box_mean(grey, cell).view(), std::max(3, cell / 3));
-}
+// Two means in a row. One of a cell's size cancels the screen; if that is no whole number of
+// pixels, the second must be as large.
+struct Blur {
+  int first, second = least_cell;
+
+  float width() const { return std::hypot(static_cast<float>(first), static_cast<float>(second)); }
+  Plane of(GreyView grey) const { return box_mean(box_mean(grey, first).view(), second); }
+};
 
 GreyView middle_of(GreyView grey) {
   constexpr int side = 512;
@@ -196,20 +200,24 @@ GreyView middle_of(GreyView grey) {
           grey.stride};
 }
 
-// The cell that best evens out the paper, whatever the screen's kind and angle. A pixel more of
-// blur must take a grey level off the ripple.
-int cell_on_paper(GreyView middle) {
-  constexpr int cost_of_blur = probe_area;
-  int best = least_cell, least_cost = INT_MAX;
-  for (int cell = least_cell; cell <= widest_cell && cell * cost_of_blur < least_cost; ++cell) {
-    const Plane even = even_out(middle, cell);
-    const auto probes = scatter_probes(even.view());
-    // One lag might be a period of what is left.
-    const int ripple =
-        std::max(usual_difference(probes, cell / 2 + 1), usual_difference(probes, cell / 2 + 2));
-    if (const int cost = ripple + cell * cost_of_blur; cost < least_cost) {
+// The blur that best evens out the paper, whatever the screen's kind and angle. It must take a grey
+// level off the ripple for each pixel of its width, and more where it is wider than a pen.
+Blur choose_blur(GreyView paper) {
+  constexpr float usual_pen = 6;
+  Blur best{least_cell};
+  float least_cost = INFINITY;
+  for (int cell = least_cell; cell <= widest_cell; ++cell) {
+    for (const Blur blur : {Blur{cell}, Blur{cell, cell - 1}}) {
+      float cost = probe_area * blur.width() * std::max(1.F, blur.width() / usual_pen);
+      if (cost >= least_cost || blur.second < least_cell) continue;
+      const Plane even = blur.of(paper);
+      const auto probes = scatter_probes(even.view());
+      // One lag might be a period of what is left.
+      cost +=
+          std::max(usual_difference(probes, cell / 2 + 1), usual_difference(probes, cell / 2 + 2));
+      if (cost >= least_cost) continue;
       least_cost = cost;
-      best = cell;
+      best = blur;
     }
   }
   return best;
@@ -231,10 +239,10 @@ std::optional<Plane> descreen(GreyView grey) {
   // A woven cloth round the sheet is no screen, and nor is a picture in its middle.
   const GreyView middle = middle_of(grey);
   const bool is_all_over = has_screened_paper(grey) && share_dotted(scatter_probes(middle)) > 0.3F;
-  const int cell = is_all_over ? cell_on_paper(middle) : cell_in_strokes(grey);
-  if (cell == 0) return std::nullopt;
-  Plane even = even_out(grey, cell);
-  sharpen(even, std::min(15, (cell + 1) | 1));
+  const Blur blur = is_all_over ? choose_blur(middle) : Blur{cell_in_strokes(grey)};
+  if (blur.first == 0) return std::nullopt;
+  Plane even = blur.of(grey);
+  sharpen(even, std::min(15, static_cast<int>(blur.width()) | 1));
   return even;
 }
 
