@@ -132,6 +132,13 @@ def test_a_darker_pen_erases_no_pencil_in_a_grey_scan():
     assert_same_writing(cleaned(grey), answer | comment, 0.01)
 
 
+def test_ink_that_has_faded_word_by_word_comes_out_whole():
+    ink = writing()
+    labels, count = ndimage.label(ndimage.maximum_filter(ink, 5))
+    pen = np.where(np.arange(count + 1) % 4 == 0, 205, 155)[labels]
+    assert_same_writing(cleaned(scan(ink, pen, 240, blur=0.7, noise=1.5)), ink, 0.01)
+
+
 def test_black_initials_erase_no_pale_ink():
     ink = np.pad(writing(lines=3), ((0, 300), (0, 0)))
     initials = printed(ink.shape, (100, len(ink) - 380), ["Q B D M"], 320)

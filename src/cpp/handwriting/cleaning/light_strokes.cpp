@@ -205,10 +205,11 @@ float find_lighter_pen(GreyView grey, const Paper& paper, int pen, float darknes
 float find_faded_ink(GreyView grey, const Paper& paper, int pen, float darkness,
                      const CleanedPage& page) {
   constexpr int least_count = 20, samples = 96;
-  const auto is_dropped = [](const LeftOut& part) {
-    return part.reason == Reason::show_through && part.box.height() >= cell_side;
-  };
-  if (std::ranges::count_if(page.left_out, is_dropped) < least_count) return 0;
+  std::int64_t dropped_width = 0;
+  for (const auto& [box, reason] : page.left_out) {
+    if (reason == Reason::show_through && box.height() >= cell_side) dropped_width += box.width();
+  }
+  if (dropped_width < least_count * block_side / 2) return 0;
   const CellGrid blocks = measure_blocks(paper);
   const auto limit = static_cast<int>(strong_share * 255 * darkness);
   const auto dropped = blocks_where(blocks, [&](int y, int x) {
