@@ -83,6 +83,17 @@ class Page:
             regions=self.regions and self.regions.meeting(*box),
         )
 
+    def turned_round(self) -> "Page":
+        """The same writing, read the other way up."""
+        state = self.__getstate__()
+        to_scan, *scan_shape, turn = state["placement"]
+        height, width = self.handwriting.ink.shape
+        half_turn = np.array([[-1, 0, height], [0, -1, width], [0, 0, 1]])
+        return self._with(
+            bitmaps=[Bitmap(np.asarray(one)[::-1, ::-1]) for one in state["bitmaps"]],
+            placement=((to_scan @ half_turn).tolist(), *scan_shape, (turn + 180) % 360),
+        )
+
     @lazy_property
     def ink(self) -> NDArray[np.bool_]:
         """True where there is handwriting, in an array of the scan's shape."""

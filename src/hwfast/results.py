@@ -50,6 +50,8 @@ class Described(PageResult):
 
     writer: str | None
     description: NDArray[Any]
+    turned_round: NDArray[Any] | None = None
+    """Of a page that was turned, if asked for: its description the other way up."""
 
 
 Outcome: TypeAlias = Described | Failed

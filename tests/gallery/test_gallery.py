@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hwfast import Gallery, read_page
+from hwfast import Gallery, Page, read_page
 from hwfast.batch import Failed
 from hwfast.decisions.likelihood import in_words
 from hwfast.errors import BlankPageError, GalleryError, PageError, UnreadableScanError
 from hwfast.gallery import cluster
 from hwfast.scans import ReadOptions
+from hwfast.synthetic import write_page
 from tests.gallery.world import WRITERS, save_document
 
 
@@ -207,3 +208,17 @@ def test_cluster_without_a_gallery(world):
 def test_distributions(gallery, against):
     same, different = gallery.distributions(against)
     assert np.median(same) > np.quantile(different, 0.9)
+
+
+def test_the_gallery_overrules_a_turn_that_a_script_misled(world, tmp_path):
+    """Upside-down writing stands for such a script, enrolled as it lies."""
+    known = [read_page(file).turned_round() for file in world.files[::2]]
+    query = np.rot90(write_page(2, 7, lines=10), 2)
+    assert Page(query).turn == 180
+    np.testing.assert_array_equal(Page(query).turned_round().ink, Page(query).ink)
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(known, world.writers[::2])
+        (answer,), (found,) = gallery.identify(query), gallery.search(query)
+        assert (answer.writer, answer.turn) == ("writer-02", 0)
+        assert (found.matches[0].writer, found.turn) == ("writer-02", 0)
+        assert gallery.check_claims(query, "writer-02")[0].verdict == "supported"

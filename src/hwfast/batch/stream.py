@@ -4,6 +4,7 @@ import stat
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -51,6 +52,7 @@ def describe_pages(
     writers: Writers = None,
     *,
     known: Recall | None = None,
+    both_ways: bool = False,
     jobs: int | None = None,
     read: ReadOptions | None = None,
     scheduler: Any = None,
@@ -67,6 +69,7 @@ def describe_pages(
     Args:
         writers: One for each source, or one for all; they come out with the pages.
         known: Supplies the pages that need not be read. It is called in the caller's thread.
+        both_ways: Describe a page that had to be turned the other way up too.
         jobs: How many pages to work on at once. None or -1 is one a usable core, -2 one less.
         scheduler: A Dask scheduler's address, or a Dask client, to work on instead.
         isolate: Decode files in worker processes even with one job or a few pages.
@@ -85,7 +88,7 @@ def describe_pages(
     def outcomes() -> Generator[Outcome, None, None]:
         few = too_few_for_workers(jobs) if may_be_small else -1
         first = deque(islice(documents, few + 1))
-        work = Work(method, options)
+        work = Work(method, options, both_ways)
         runner = Runner(
             work, jobs, scheduler, timeout, isolate=isolate, looks_small=len(first) <= few
         )
@@ -226,7 +229,9 @@ class _Stream:
         elif result is not None:
             reading.digest = reply.digest or reading.digest
             slot.outcome = document.described(slot.page, reading.digest, reply.turn, result)
-            if self._note is not None:
+            if reply.turned_round is not None:  # the journal has room for one description
+                slot.outcome = replace(slot.outcome, turned_round=reply.turned_round)
+            elif self._note is not None:
                 self._note(slot.outcome)
         if reading.awaits_count and reply.page_count is None and not only_counted:
             self._submit(reading, slot)  # its worker is gone, but the other pages may be sound

@@ -2,12 +2,13 @@
 
 import os
 import threading
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
 from hwfast.batch.sources import Content
-from hwfast.errors import PageError, is_from_signal_handler
+from hwfast.errors import BlankPageError, PageError, is_from_signal_handler
 from hwfast.lazy import at_fork
 from hwfast.page import Page
 from hwfast.scans import Crop, ReadOptions, Scan, ScanFile, Stamp, cropped
@@ -37,6 +38,7 @@ class Reply(NamedTuple):
     digest: str = ""
     """Of the very bytes that were decoded: the file may have changed since the caller saw it."""
     turn: int | None = None
+    turned_round: NDArray[Any] | None = None
 
 
 class _OpenFile(threading.local):
@@ -52,7 +54,8 @@ at_fork(after_in_child=lambda: vars(_open).clear())
 
 
 class Work:
-    def __init__(self, method: Describer, read: ReadOptions) -> None:
+    def __init__(self, method: Describer, read: ReadOptions, both_ways: bool) -> None:
+        self._both_ways = both_ways
         self._method = method
         self._read = read
         self._otsu = getattr(method, "needs_otsu", False)
@@ -79,7 +82,11 @@ class Work:
                 finally:
                     if task.page >= scans.page_count:
                         self.release()
-            return reply._replace(result=self._method.describe(page), turn=page.turn)
+            reply = reply._replace(result=self._method.describe(page), turn=page.turn)
+            if page.turn and self._both_ways:
+                with suppress(BlankPageError):
+                    return reply._replace(turned_round=self._method.describe(page.turned_round()))
+            return reply
         except Exception as error:  # one odd page must not end a batch
             if is_from_signal_handler(error):
                 raise

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress, count, groupby
 from typing import Literal, NamedTuple, SupportsFloat, TypeVar
 
@@ -36,6 +37,8 @@ from hwfast.results import (
 _Answer = TypeVar("_Answer")
 
 _SCORE_DIGITS = 6
+# In standard deviations of a page's scores. A stranger's best scores seldom differ by as much.
+_CLEAR_GAIN = 2
 _MEANING = (
     "The ratio compares how often such a score arises from one writer and from two, among the"
     " gallery's pages. It is not the probability that the writer is the same, and holds only as"
@@ -57,6 +60,19 @@ class _Naming(NamedTuple):
     writer: str | None
     candidates: tuple[Candidate, ...]
     undecided: str | None
+
+
+def right_way_up(scores_of: Callable[[Pages], Vectors], page: Outcome) -> Outcome:
+    """Turn a turned page round if the gallery clearly knows it better so.
+
+    The turn is judged from the page alone, which may be in a script that misleads that judgement.
+    """
+    if isinstance(page, Failed) or page.turned_round is None:
+        return page
+    as_read, turned_round = scores_of([page.description, page.turned_round])
+    if turned_round.max() - as_read.max() <= _CLEAR_GAIN * as_read.std():
+        return page
+    return replace(page, description=page.turned_round, turn=((page.turn or 0) + 180) % 360)
 
 
 def page_by_page(

@@ -37,6 +37,7 @@ from hwfast.results import (
     Failed,
     GroupedPage,
     Identification,
+    Outcome,
     SearchResult,
     Verification,
 )
@@ -266,12 +267,12 @@ class Gallery:
         if per == "page":
             fitted = self._with_writers(*_NAMING)
             answer = self._guarded(answers.identify, fitted, *limits)
-            return answers.page_by_page(describe_pages(sources, fitted.method, **batch), answer)
+            return answers.page_by_page(self._queries(fitted, sources, None, batch), answer)
         if per != "document":
             raise ValueError(f"per must be 'page' or 'document', not {per!r}")
         fitted = self._with_writers(*_NAMING, "document_context")
         pooled = self._guarded(answers.identify_document, fitted, *limits)
-        return answers.document_by_document(describe_pages(sources, fitted.method, **batch), pooled)
+        return answers.document_by_document(self._queries(fitted, sources, None, batch), pooled)
 
     def verify(self, first: Source, second: Source, **batch: Unpack[BatchOptions]) -> Verification:
         """Weigh whether two pages share a writer, who need not be enrolled.
@@ -313,9 +314,7 @@ class Gallery:
         rate = check_false_accept_rate(false_accept_rate)
         fitted = self._with_writers(*_NAMING)
         answer = self._guarded(answers.check_claims, fitted, DEFAULT_TOP, rate)
-        return answers.page_by_page(
-            describe_pages(sources, fitted.method, writers, **batch), answer
-        )
+        return answers.page_by_page(self._queries(fitted, sources, writers, batch), answer)
 
     def search(
         self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
@@ -327,7 +326,7 @@ class Gallery:
         self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
     ) -> Iterator[SearchResult | Failed]:
         top, snapshot = _check_top(top), self._prepared("index")
-        pages = describe_pages(sources, snapshot.fitted.method, **batch)
+        pages = self._queries(snapshot.fitted, sources, None, batch, is_search=True)
         return answers.page_by_page(pages, self._guarded(answers.search, snapshot, top))
 
     def cluster(
@@ -340,7 +339,7 @@ class Gallery:
         """Group pages by hand. A group that matches an enrolled writer takes the name."""
         rate = check_false_accept_rate(false_accept_rate)
         fitted = self._prepared(*_NAMING, "pile_context").fitted
-        pages = list(describe_pages(sources, fitted.method, **batch))
+        pages = list(self._queries(fitted, sources, None, batch))
         return self._guarded(answers.cluster, fitted, rate)(pages)
 
     def distributions(
@@ -371,6 +370,20 @@ class Gallery:
             self._method = method = self._settings.method(tables)
             self._settings.check(tables, method)
         return method
+
+    def _queries(
+        self,
+        fitted: FittedGallery,
+        sources: Sources,
+        writers: Writers,
+        batch: BatchOptions,
+        *,
+        is_search: bool = False,
+    ) -> Iterator[Outcome]:
+        can_score = is_search or bool(fitted.writers)
+        pages = describe_pages(sources, fitted.method, writers, both_ways=can_score, **batch)
+        scores_of = fitted.similarities if is_search else fitted.scores
+        return map(self._guarded(answers.right_way_up, scores_of), pages)
 
     def _with_writers(self, *parts: Part) -> FittedGallery:
         fitted = self._prepared(*parts).fitted
