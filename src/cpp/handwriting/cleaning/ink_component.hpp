@@ -52,12 +52,17 @@ float usual(std::span<const InkComponent> components, Weigh weigh, Measure measu
     if (weight > 0) weighted.emplace_back(measure(component), weight);
     total += weight;
   }
-  std::ranges::sort(weighted);
-  for (const auto& [value, weight] : weighted) {
-    total -= 2 * weight;
-    if (total <= 0) return value;
+  // Halves the list until one is left, which is quicker than sorting it.
+  std::span rest(weighted);
+  for (double wanted = total / 2; rest.size() > 1;) {
+    const std::size_t half = rest.size() / 2;
+    std::ranges::nth_element(rest, rest.begin() + half, {}, &std::pair<float, double>::first);
+    double below = 0;
+    for (const auto& [value, weight] : rest.first(half)) below += weight;
+    rest = below >= wanted ? rest.first(half) : rest.subspan(half);
+    wanted -= below >= wanted ? 0 : below;
   }
-  return 0;
+  return rest.empty() ? 0 : rest.front().first;
 }
 
 // Moves a run from the page's ink to what it has removed.
