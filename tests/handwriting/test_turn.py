@@ -78,9 +78,8 @@ def test_a_cue_that_does_not_exist_is_refused():
     seed=st.integers(0),
 )
 def test_noise_has_finite_cues_and_is_not_turned(shape, ink, seed):
-    page = handwriting(np.random.default_rng(seed).random(shape) < ink)
+    page = handwriting(noise := np.random.default_rng(seed).random(shape) < ink)
     assert np.isfinite(measure_cues(page, CUES[:20])).all()
+    assert find_turn(page) in TURNS
     if shape[0] == shape[1]:
-        assert find_turn(page) == 0
-    else:
-        assert find_turn(page) in TURNS
+        assert Page(~noise).turn == 0

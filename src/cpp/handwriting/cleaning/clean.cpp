@@ -84,14 +84,15 @@ class GreyScan {
     // Or much dirt may have, beside a few words.
     float darkness =
         paper_.pen_darkness(least_darkness, first.thresholded.strong, first.page.removed);
+    bool is_faded = false;
     if (first.thresholded.is_pale && count_ink(first.page.ink) == 0) {
       darkness = paper_.pen_darkness(pale_darkness);
     } else if (darkness > 0.7F * first.darkness) {
       darkness = find_faded_ink(scan_.grey, paper_, pen_, first.darkness, first.page);
-      if (darkness > 0) return read(darkness, darkest);
+      is_faded = true;
     }
     if (darkness == 0) return first;
-    Reading second = read(darkness);
+    Reading second = read(darkness, is_faded ? darkest : 0);
     return std::move(count_ink(second.page.ink) > 0 ? second : first);
   }
 

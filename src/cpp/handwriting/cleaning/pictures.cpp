@@ -200,7 +200,8 @@ bool drop_pictures(const InkComponents& page) {
   for (std::size_t i = 0; i < roles.size(); ++i) {
     if (roles[i] != Role::none) whole.add(page.all[i], strokes[i], roles[i]);
   }
-  if (whole.area == 0 ||
+  // A tick or two are too little to be a picture, as they are too little to judge.
+  if (whole.widths < word_length / 2 ||
       (!has_lines && whole.looks_written(lines.share_in_clear_lines() >= ample_share / 2)))
     return false;
 
