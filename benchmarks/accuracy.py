@@ -5,6 +5,7 @@ A refused page counts as an error. "Odd" are the writers on whom no descriptor w
 
 import argparse
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,18 @@ def hits(score, known, descriptions, enrolled, query_sets):
     return found
 
 
+def in_turn(score, pages, descriptions):
+    """Hits with each writer's first page enrolled, then their second, and so on."""
+    writers, counts = np.unique(pages.writers, return_counts=True)
+    turns = []
+    for turn in range(counts.max()):
+        # Writers who have run out of pages stay enrolled, but are not asked again.
+        enrolled = [pages.pages_of([w], turn % n)[0] for w, n in zip(writers, counts, strict=True)]
+        found = hits(score, pages, descriptions, enrolled, {"": (pages, descriptions)})
+        turns += [one for one in found[""] if one[1] in writers[counts > turn]]
+    return turns
+
+
 def measure(contender, arguments, pooled):
     describe, score = contender
     rows = {}
@@ -64,17 +77,12 @@ def measure(contender, arguments, pooled):
         for condition in arguments.conditions if name == "iam" else ():
             harder = Labelled.of(hard_queries(arguments, condition))
             query_sets[condition] = harder, describe(harder)
-        writers, counts = np.unique(pages.writers, return_counts=True)
+        writers = np.unique(pages.writers)
         rows |= hits(score, pages, descriptions, pages.pages_of(writers), query_sets)
         if pooled and name in ("iam", "arabic"):
-            rows[f"{name}, each page enrolled in turn"] = turns = []
-            for turn in range(counts.max()):
-                # Writers who have run out of pages stay enrolled, but are not asked again.
-                enrolled = [
-                    pages.pages_of([w], turn % n)[0] for w, n in zip(writers, counts, strict=True)
-                ]
-                found = hits(score, pages, descriptions, enrolled, {name: query_sets[name]})
-                turns += [one for one in found[name] if one[1] in writers[counts > turn]]
+            turns = rows[f"{name}, each page enrolled in turn"] = in_turn(
+                score, pages, descriptions
+            )
             rows[f"{name}, odd writers of those"] = [
                 one for one in turns if one[1] in writers[1::2]
             ]
@@ -87,12 +95,19 @@ def main():
     parser.add_argument("contenders", nargs="*", default=["contour", "hinge", "sift"])
     parser.add_argument("--sift-cache", type=Path, default="build/sift")
     parser.add_argument("--conditions", nargs="*", choices=CONDITIONS, default=[*CONDITIONS])
+    parser.add_argument("--in-turn", nargs="+", help="only these sets, each page enrolled in turn")
     arguments = parser.parse_args()
     contenders = {name: partial(ours, name) for name in METHOD_NAMES} | {
         "hinge": lambda: rival(hinge.describe, hinge.score),
         "sift": lambda: rival(partial(sift.describe, cache=arguments.sift_cache), sift.score),
     }
-    for name in arguments.contenders:
+    for name, folder in product(arguments.contenders, arguments.in_turn or ()):
+        (describe, score), pages = contenders[name](), Labelled.of(arguments.data / folder)
+        found = [hit for hit, _ in in_turn(score, pages, describe(pages))]
+        print(
+            f"{name}, {folder}: {len(found)} queries  {percent(sum(found), len(found))}", flush=True
+        )
+    for name in () if arguments.in_turn else arguments.contenders:
         rows = measure(contenders[name](), arguments, pooled=name == "contour")
         print(f"\n{name}: top-1 in percent (95% interval)")
         for row, found in rows.items():

@@ -1,3 +1,5 @@
+from typing import Never
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -5,6 +7,7 @@ from hwfast._core.bitmap import Bitmap, BoundClass
 from hwfast._core.page import Handwriting
 
 class Words(metaclass=BoundClass):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def boxes(self) -> NDArray[np.int32]: ...
 

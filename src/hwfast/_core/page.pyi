@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ class Placement(metaclass=BoundClass):
     def on_sheet(self, mask: Bitmap, like: Bitmap, /) -> Bitmap: ...
 
 class Handwriting(metaclass=BoundClass):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @staticmethod
     def from_ink(
         ink: Bitmap,
