@@ -1,5 +1,7 @@
 """What hwfast raises when the input, not the program, is at fault."""
 
+from typing import Any
+
 
 class HwfastError(Exception):
     """Input that hwfast cannot use. The message names it and says why."""
@@ -35,6 +37,18 @@ class LabelError(HwfastError):
 
 class GalleryError(HwfastError):
     """The gallery cannot be opened or changed, or holds too little to answer."""
+
+
+class ConversionError(GalleryError):
+    """Some of a gallery's pages cannot be described again. The message has a line for each."""
+
+    def __init__(self, message: str, causes: dict[Any, str]) -> None:
+        super().__init__(message, causes)
+        self.causes = causes
+        """Why not, for each `EnrolledPage`."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class MissingExtraError(HwfastError):

@@ -176,6 +176,14 @@ class SearchResult(PageResult):
 
 
 @dataclass(frozen=True, slots=True)
+class EmbeddedPage(PageResult):
+    """A page as a gallery's search sees it."""
+
+    vector: NDArray[Any]
+    """Of unit length. Its dot product with an enrolled page's is their score in a search."""
+
+
+@dataclass(frozen=True, slots=True)
 class GroupedPage(PageResult):
     """A page of a pile, and the hand that it is in."""
 

@@ -125,3 +125,8 @@ def test_cluster(records, world, enrolled):
     assert [line["group"] for line in named] == world.query_writers
     alone = records("cluster", world.known)
     assert alone[0]["group"] == alone[1]["group"] != alone[2]["group"]
+
+
+def test_search_can_exclude_the_query(records, enrolled, world):
+    (found,) = records("search", world.files[0], "-g", enrolled, "--top", 1, "--exclude-self")
+    assert [match["file"] for match in found["matches"]] == [world.files[1]]

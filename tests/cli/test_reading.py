@@ -79,3 +79,16 @@ def test_a_turned_page_gets_the_upright_answer_and_says_so(
         ("added", turn),
         ("already enrolled", 0),
     ]
+
+
+def test_a_conversion_reads_each_page_with_its_own_regions(hwfast, mark, world, tmp_path):
+    mark(1)
+    for gallery, method in ("g.db", "contour"), ("fresh.db", "fragments"):
+        hwfast("enroll", world.files[0], "-g", gallery, "--method", method)
+        hwfast("enroll", "both.png", "-g", gallery, "--writer", "ben", "--regions", "xml")
+    convert = "gallery", "convert", "-g", "g.db", "--method", "fragments"
+    assert hwfast(*convert).stdout == "Converted 2 pages. g.db uses fragments.\n"
+    assert contents("g.db")["descriptions"] == contents("fresh.db")["descriptions"]
+    (tmp_path / "xml").rename("elsewhere")
+    assert "both.png: was enrolled with the regions in" in hwfast(*convert, status=2).stderr
+    assert "no option 'x'" in hwfast(*convert, "--option", "x=1", status=2).stderr

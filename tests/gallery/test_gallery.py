@@ -222,3 +222,43 @@ def test_the_gallery_overrules_a_turn_that_a_script_misled(world, tmp_path):
         assert (answer.writer, answer.turn) == ("writer-02", 0)
         assert (found.matches[0].writer, found.turn) == ("writer-02", 0)
         assert gallery.check_claims(query, "writer-02")[0].verdict == "supported"
+
+
+def test_search_can_pass_over_that_very_page(gallery, world, tmp_path):
+    document = save_document(tmp_path / "two.tif", (30, 1), (30, 2))
+    gallery.enroll(document)
+    found = gallery.search(document, top=2, exclude_self=True)
+    assert [(one.matches[0].file, one.matches[0].page) for one in found] == [
+        (document, 2),
+        (document, 1),
+    ]
+    itself, *others = gallery.search(world.files[0], top=4)[0].matches
+    assert itself.file == world.files[0]
+    for same in world.files[0], Path(world.files[0]).read_bytes(), read_page(world.files[0]):
+        assert list(gallery.search(same, top=3, exclude_self=True)[0].matches) == others
+    stranger = world.strangers[0]
+    assert gallery.search(stranger, exclude_self=True)[0].matches == (
+        gallery.search(stranger)[0].matches
+    )
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+def test_embed_gives_unit_vectors_whose_dot_products_are_the_scores(world, tmp_path, count):
+    files, queries = world.files[: 2 * count : 2], [world.queries[0], *world.strangers[:2]]
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(files, jobs=1)
+        known, asked = gallery.embed(files, jobs=1), gallery.embed(queries, jobs=1)
+        found = gallery.search(queries, top=count, jobs=1)
+    np.testing.assert_allclose(np.linalg.norm([*known, *asked], axis=1), 1, atol=1e-6)
+    by_file = [{match.file: match.score for match in one.matches} for one in found]
+    scores = [[row[file] for file in files] for row in by_file]
+    np.testing.assert_allclose(asked @ known.T, scores, atol=1e-4)
+    assert np.abs(scores[1:]).max() < 0.8  # strangers, even where the gallery spans one axis
+
+
+def test_embed_never_skips_a_row(gallery, world):
+    with pytest.raises(BlankPageError, match=r"blank\.png"):
+        gallery.embed([world.queries[0], world.blank])
+    failed, page = gallery.iter_embed([world.broken, world.queries[0]])
+    assert (type(failed), page.source) == (Failed, 1)
+    np.testing.assert_array_equal([page.vector], gallery.embed(world.queries[0]))

@@ -28,7 +28,7 @@ _SUMMARIES = {
     "evaluate": "Measure accuracy on scans whose writers are known.",
     "extract": "Write descriptors, word features and boxes to a table.",
     "inspect": "Draw the ink, lines and words found on a scan.",
-    "gallery": "List, remove or rename the writers of a gallery.",
+    "gallery": "List, remove or rename a gallery's writers, or convert it.",
 }
 _BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 

@@ -1,21 +1,25 @@
-"""hwfast gallery list, remove and rename"""
+"""hwfast gallery list, remove, rename and convert"""
 
 from collections import Counter
 from dataclasses import asdict
+from functools import partial
+from typing import Any
 
 import click
 
+from hwfast.batch import BatchOptions
 from hwfast.cli import options
 from hwfast.cli.rows import open_rows
-from hwfast.cli.terminal import progress
-from hwfast.errors import GalleryError
+from hwfast.cli.terminal import NOTHING_DONE, progress, say
+from hwfast.errors import ConversionError, GalleryError
 from hwfast.gallery import Gallery
+from hwfast.methods import make_method
 from hwfast.text import counted, printable
 
 
 @click.group()
 def gallery() -> None:
-    """List, remove or rename the writers of a gallery."""
+    """List, remove or rename a gallery's writers, or convert it."""
 
 
 @gallery.command("list")
@@ -80,3 +84,41 @@ def rename(old: str, new: str, path: str, merge: bool) -> None:
     with Gallery(path, create=False) as opened:
         opened.rename(old, new, merge=merge)
     click.echo(printable(f"{old} is now {new}."))
+
+
+@gallery.command()
+@options.gallery_option
+@click.option("--method", type=options.METHOD, help="The new method.  [default: the gallery's own]")
+@options.method_options
+@click.option(
+    "--look-in",
+    multiple=True,
+    type=click.Path(exists=True),
+    metavar="FOLDER",
+    help="Seek scans that have moved here, by their content. May be repeated.",
+)
+@partial(options.batch_options, parts=False)
+def convert(
+    path: str, method: str | None, look_in: tuple[str, ...], batch: BatchOptions, **chosen: Any
+) -> None:
+    """Describe the gallery's pages again from their scans, by another method or the same.
+
+    Each page keeps its writer, crop and regions. If any scan is missing or has changed, or any page
+    is refused, all such are named and the gallery stays as it was.
+    """
+    with Gallery(path, create=False) as opened:
+        with options.blaming_options():
+            make_method(method or opened.method, **chosen)
+        try:
+            with progress("Converting", opened.page_count()) as show:
+                batch["progress"] = show
+                count = opened.convert(method, look_in=look_in, **chosen, **batch)
+        except ConversionError as error:
+            for line in f"Error: {error}".split("\n"):
+                say(line)
+            raise click.exceptions.Exit(NOTHING_DONE) from None
+        with progress("Fitting", None):
+            opened.fit()
+        click.echo(
+            printable(f"Converted {counted(count, 'page')}. {path} uses {opened.method.name}.")
+        )

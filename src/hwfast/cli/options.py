@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeAlias
 
 import click
@@ -35,17 +35,21 @@ def _together(*decorators: Callable[[_Function], _Function]) -> Callable[[_Funct
 scans_argument = click.argument("scans", nargs=-1, required=True, type=click.Path(readable=False))
 
 
-def read_options(command: _Function) -> _Function:
-    """Supplies `read: ReadOptions`."""
-
-    @click.option(
+_part_options = _together(
+    click.option(
         "--crop",
         metavar="TOP,LEFT,BOTTOM,RIGHT",
         help="Read only this part of each page, in fractions (0.2,0,1,1), percentages or pixels.",
-    )
-    @click.option(
+    ),
+    click.option(
         "--pages", metavar="LIST", help="Read only these pages of each file: 2- or 1,3-5."
-    )
+    ),
+)
+
+
+def read_options(command: _Function, *, parts: bool = True) -> _Function:
+    """Supplies `read: ReadOptions`. Without `parts` there is no --crop and no --pages."""
+
     @click.option(
         "--regions",
         type=click.Path(exists=True, file_okay=False),
@@ -61,7 +65,11 @@ def read_options(command: _Function) -> _Function:
     )
     @wraps(command)
     def with_read(
-        crop: str | None, pages: str | None, regions: str | None, max_megapixels: int, **others: Any
+        regions: str | None,
+        max_megapixels: int,
+        crop: str | None = None,
+        pages: str | None = None,
+        **others: Any,
     ) -> Any:
         try:
             read = ReadOptions(crop, pages, max_megapixels * 10**6 or None, regions)
@@ -69,10 +77,10 @@ def read_options(command: _Function) -> _Function:
             raise click.UsageError(str(error)) from None
         return command(read=read, **others)
 
-    return with_read
+    return _part_options(with_read) if parts else with_read
 
 
-def batch_options(command: _Function) -> _Function:
+def batch_options(command: _Function, *, parts: bool = True) -> _Function:
     """Supplies `batch: BatchOptions`."""
 
     @click.option(
@@ -90,7 +98,7 @@ def batch_options(command: _Function) -> _Function:
         default=DEFAULT_TIMEOUT,
         help=f"Give up on a page that takes longer.  [default: {DEFAULT_TIMEOUT}]",
     )
-    @read_options
+    @partial(read_options, parts=parts)
     @wraps(command)
     def with_batch(
         jobs: int | None, scheduler: str | None, timeout: int, read: ReadOptions, **others: Any

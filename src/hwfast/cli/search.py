@@ -17,10 +17,15 @@ from hwfast.gallery.gallery import DEFAULT_TOP
 @options.scans_argument
 @options.gallery_option
 @options.top_option(f"Pages to list.  [default: {DEFAULT_TOP}]")
+@click.option(
+    "--exclude-self", is_flag=True, help="Pass over the page itself, if the gallery has it."
+)
 @options.format_option
 @options.output_option
 @options.batch_options
-def search(scans: tuple[str, ...], path: str, top: int | None, **shared: Any) -> None:
+def search(
+    scans: tuple[str, ...], path: str, top: int | None, exclude_self: bool, **shared: Any
+) -> None:
     """Find the pages of a gallery that are most like each page of SCANS.
 
     Pages enrolled with no writer are searched too. The nearest pages are always listed, even if
@@ -31,7 +36,9 @@ def search(scans: tuple[str, ...], path: str, top: int | None, **shared: Any) ->
         run.answer_pages(
             "Searching",
             files,
-            lambda batch: gallery.iter_search(files, top=top or DEFAULT_TOP, **batch),
+            lambda batch: gallery.iter_search(
+                files, top=top or DEFAULT_TOP, exclude_self=exclude_self, **batch
+            ),
             ["rank", "score", "writer", "match_page", "match_file"],
             partial(_write, run.format),
             gallery,

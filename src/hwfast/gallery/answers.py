@@ -24,6 +24,7 @@ from hwfast.results import (
     ClaimCheck,
     Described,
     DocumentIdentification,
+    EmbeddedPage,
     Failed,
     GroupedPage,
     Identification,
@@ -72,7 +73,8 @@ def right_way_up(scores_of: Callable[[Pages], Vectors], page: Outcome) -> Outcom
     as_read, turned_round = scores_of([page.description, page.turned_round])
     if turned_round.max() - as_read.max() <= _CLEAR_GAIN * as_read.std():
         return page
-    return replace(page, description=page.turned_round, turn=((page.turn or 0) + 180) % 360)
+    turn = ((page.turn or 0) + 180) % 360
+    return replace(page, description=page.turned_round, turned_round=page.description, turn=turn)
 
 
 def page_by_page(
@@ -158,10 +160,14 @@ def _bad_claim(page: Described) -> Failed:
     return Failed(page.source, page.file, page.page, PageError(cause, page.file, page.page))
 
 
-def search(snapshot: Snapshot, top: int, pages: list[Described]) -> list[SearchResult]:
+def search(
+    snapshot: Snapshot, top: int, exclude_self: bool, pages: list[Described]
+) -> list[SearchResult]:
     results = []
     for page, row in zip(pages, snapshot.fitted.similarities(_descriptions(pages)), strict=True):
-        nearest = best_first(row, top)
+        own = snapshot.numbers_of(page) if exclude_self else []
+        nearest = best_first(row, top + len(own))
+        nearest = nearest[[number not in own for number in nearest.tolist()]][:top]
         matches = tuple(
             Match(found.file, found.page, found.digest, found.writer, found.crop, _rounded(score))
             for found, score in zip(snapshot.pages(nearest), row[nearest], strict=True)
@@ -169,6 +175,24 @@ def search(snapshot: Snapshot, top: int, pages: list[Described]) -> list[SearchR
         )
         results.append(SearchResult(*page.place, matches))
     return results
+
+
+def embed(fitted: FittedGallery, pages: list[Described]) -> list[EmbeddedPage]:
+    vectors = fitted.search_vectors(_descriptions(pages))
+    return [EmbeddedPage(*page.place, vector) for page, vector in zip(pages, vectors, strict=True)]
+
+
+def as_rows(results: Iterable[EmbeddedPage | Failed]) -> Vectors:
+    """Any failure raises, since a file that cannot be opened has an unknown number of rows."""
+    rows = []
+    for result in results:
+        if isinstance(result, Failed):
+            error = result.error
+            raise type(error)(error.cause, error.file or f"source {result.source}", error.page)
+        rows.append(result.vector)
+    if not rows:
+        raise HwfastError("there is no page to embed")
+    return np.stack(rows)
 
 
 def cluster(

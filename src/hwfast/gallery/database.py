@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from hwfast import __version__
 from hwfast.gallery.arrays import DamageError, pack, unpack
-from hwfast.gallery.file import NO_GALLERY, GalleryFile, recorded_path
+from hwfast.gallery.file import NO_GALLERY, READ_ONLY, GalleryFile, recorded_path
 from hwfast.lazy import at_fork
 from hwfast.matching.embeddings import Model
 from hwfast.results import Described, EnrolledPage
@@ -65,6 +65,11 @@ TABLES = (
     "CREATE INDEX descriptions_by_checksum ON descriptions (checksum)",
 )
 
+# Made when first needed. A reader that does not know it loses nothing.
+_REGIONS = """CREATE TABLE regions (
+    id INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
+    folder TEXT NOT NULL)"""
+
 # Temporary tables stay in memory, since the system's temporary folder is no place for them.
 _SETTINGS = """
 PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA foreign_keys = ON;
@@ -80,7 +85,7 @@ _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. What was stored before is whole",
     sqlite3.SQLITE_IOERR: "cannot be read or written; the disk may be full or failing",
     sqlite3.SQLITE_NOTADB: NO_GALLERY,
-    sqlite3.SQLITE_READONLY: "cannot be changed: the file or its folder is read-only",
+    sqlite3.SQLITE_READONLY: READ_ONLY,
     sqlite3.SQLITE_TOOBIG: "cannot hold an array of over a gigabyte",
 }
 
@@ -287,6 +292,16 @@ class Tables:
     def pages(self, writer: int | None = None) -> dict[int, EnrolledPage]:
         return self._pages("1") if writer is None else self._pages("writer = ?", writer)
 
+    def page(self, id_: int) -> EnrolledPage | None:
+        return self._pages("pages.id = ?", id_).get(id_)
+
+    def pages_after(self, id_: int, most: int) -> dict[int, EnrolledPage]:
+        following = "pages.id IN (SELECT id FROM pages WHERE id > ? ORDER BY id LIMIT ?)"
+        return self._pages(following, id_, most)
+
+    def page_count(self) -> int:
+        return int(self._one("SELECT count(*) FROM pages", int)[0])
+
     def find_scan(self, digest: str, page: int, crop: Crop | None) -> dict[int, EnrolledPage]:
         return self._pages("digest = ? AND page = ? AND crop = ?", digest, page, _crop_text(crop))
 
@@ -313,7 +328,7 @@ class Tables:
         row = self.sql.execute(f"SELECT {_ARRAY} FROM descriptions WHERE id = ?", [id_]).fetchone()
         return unpack(*row) if row is not None and checksum in (None, row[2]) else None
 
-    def add_page(self, page: Described) -> None:
+    def add_page(self, page: Described) -> int:
         place = (_stored_path(page.file), page.page, page.digest, _crop_text(page.crop))
         added = self.sql.execute(
             "INSERT INTO pages VALUES (NULL, ?, CAST(? AS TEXT), ?, ?, ?)",
@@ -321,6 +336,7 @@ class Tables:
         )
         row = added.lastrowid, *pack(page.description)
         self.sql.execute("INSERT INTO descriptions VALUES (?, ?, ?, ?, ?)", row)
+        return int(_typed(row, int)[0])
 
     def label_pages(self, pages: Iterable[int], writer: str) -> None:
         id_ = self._add_writer(writer)
@@ -329,6 +345,23 @@ class Tables:
     def move_page(self, page: int, file: str) -> None:
         query = "UPDATE pages SET file = CAST(? AS TEXT) WHERE id = ?"
         self.sql.execute(query, (_stored_path(file), page))
+
+    def regions(self, page: int) -> str | None:
+        """The folder of XML that the page was read with, if any."""
+        query = "SELECT folder FROM regions WHERE id = ?"
+        row = self._has_regions() and self.sql.execute(query, [page]).fetchone()
+        return str(_typed(row, str)[0]) if row else None
+
+    def set_regions(self, page: int, folder: str) -> None:
+        if not self._has_regions():
+            self.sql.execute(_REGIONS)
+        self.sql.execute(
+            "REPLACE INTO regions VALUES (?, CAST(? AS TEXT))", (page, _as_text(folder))
+        )
+
+    def set_description(self, page: int, description: NDArray[Any]) -> None:
+        query = f"UPDATE descriptions SET ({_ARRAY}) = (?, ?, ?, ?) WHERE id = ?"
+        self.sql.execute(query, (*pack(description), page))
 
     def remove_pages(self, pages: Iterable[int]) -> None:
         self.sql.executemany("DELETE FROM pages WHERE id = ?", ((page,) for page in pages))
@@ -353,6 +386,13 @@ class Tables:
         for part, model in parts.items():
             rows = ((f"{part}.{name}", __version__, *pack(one)) for name, one in model.items())
             self.sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def _has_regions(self) -> bool:
+        query = "SELECT sql FROM sqlite_master WHERE name = 'regions' COLLATE NOCASE"
+        found = self.sql.execute(query).fetchone()
+        if found not in (None, (_REGIONS,)):
+            raise DamageError("its tables have been altered")
+        return found is not None
 
     def _add_writer(self, name: str | None) -> int | None:
         if name is None:
@@ -425,7 +465,7 @@ def _stored_path(file: str | None) -> bytes | None:
 
 
 def _crop_text(crop: Crop | None) -> str:
-    return ",".join(map(str, crop or ()))
+    return ",".join(str(float(edge)) for edge in crop or ())  # as `Crop.parse` gives it back
 
 
 def _code(error: sqlite3.Error) -> int:

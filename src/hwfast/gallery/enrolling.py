@@ -26,18 +26,18 @@ def admit_pages(
     method: Method,
     pages: Iterable[Outcome],
     *,
-    renews: bool = False,
+    regions: str | None = None,
 ) -> Iterator[Admission | Conflict | Failed]:
     """Store pages a few at a time, so that a killed run loses little, then give their results.
 
-    With `renews`, a page takes the place of an enrolled one that was described otherwise.
+    A page that was read with `regions` takes the place of an enrolled one described otherwise.
     """
     for block in _commits(pages):
         with database.writing() as tables:
             if database.file.stamp() is None:  # deleted meanwhile
                 raise database.file.missing()
             settings.record(tables, method)
-            results = [p if isinstance(p, Failed) else _admit(tables, p, renews) for p in block]
+            results = [p if isinstance(p, Failed) else _admit(tables, p, regions) for p in block]
             if any(isinstance(r, Admission) and r.status != "already enrolled" for r in results):
                 tables.note_change()
         yield from results
@@ -55,16 +55,18 @@ def _commits(pages: Iterable[Outcome]) -> Iterator[list[Outcome]]:
         yield block
 
 
-def _admit(tables: Tables, page: Described, renews: bool) -> Admission | Conflict:
+def _admit(tables: Tables, page: Described, regions: str | None) -> Admission | Conflict:
     found = tables.find_scan(page.digest, page.page, page.crop)
-    for id_, enrolled in list(found.items()) if renews else ():
+    for id_, enrolled in list(found.items()) if regions else ():
         is_its_writer = page.writer in (None, enrolled.writer) or enrolled.writer is None
         if is_its_writer and not tables.find_twin(page.description):
             tables.remove_pages([id_])
             page, found = replace(page, writer=page.writer or enrolled.writer), {}
     found = found or tables.find_twin(page.description)
     if not found:
-        tables.add_page(page)
+        id_ = tables.add_page(page)
+        if regions:
+            tables.set_regions(id_, regions)
         return Admission(*page.place, page.writer, "added")
     writer = page.writer
     status: Literal["already enrolled", "labelled"] = "already enrolled"
@@ -77,6 +79,8 @@ def _admit(tables: Tables, page: Described, renews: bool) -> Admission | Conflic
         elif enrolled.writer != writer:
             return Conflict(*page.place, writer, enrolled)
         is_same_file = (enrolled.digest, enrolled.page) == (page.digest, page.page)
+        if is_same_file and regions:
+            tables.set_regions(id_, regions)
         if is_same_file and page.file and not os.path.exists(enrolled.file or ""):  # noqa: PTH110
             tables.move_page(id_, page.file)
     return Admission(*page.place, writer, status)

@@ -5,12 +5,14 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from hwfast.errors import GalleryError, is_from_signal_handler
 from hwfast.scans import Stamp
 from hwfast.scans.content import stamp_of
 
 NO_GALLERY = "is not an hwfast gallery"
+READ_ONLY = "cannot be changed: the file or its folder is read-only"
 
 
 class GalleryFile:
@@ -75,6 +77,16 @@ class GalleryFile:
                 yield path
             finally:
                 path.unlink()
+
+    @contextmanager
+    def spool(self) -> Iterator[IO[bytes]]:
+        """A file with no name, which not even a kill leaves behind, for work towards a change."""
+        import tempfile
+
+        if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
+            raise self.error(READ_ONLY)
+        with self._trying("changed"), tempfile.TemporaryFile(dir=self.path.parent) as file:
+            yield file
 
     def _publish(self, draft: Path, path: Path) -> None:
         # SQLite would play the journal of a deleted gallery into the new one.

@@ -73,6 +73,14 @@ class FittedGallery:
         """The cosine of each page (row) with each fitted page (column)."""
         return self._index.similarities(self.method.embeddings(pages).vectors())
 
+    def whitened_similarities(self, pages: Pages) -> Vectors:
+        """Like template scores, they are low for writing that is unlike all fitted pages."""
+        return self._index.whitened_similarities(self.method.embeddings(pages).vectors())
+
+    def search_vectors(self, pages: Pages) -> Vectors:
+        """A unit vector for each page, whose dot products are the `similarities`."""
+        return self._index.embed(self.method.embeddings(pages).vectors())
+
     @lazy_property
     def writer_numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.writers)}

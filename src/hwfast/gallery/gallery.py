@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, Unpack
@@ -26,12 +27,13 @@ from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.gallery.settings import Settings, record_of
 from hwfast.gallery.snapshot import Snapshot
 from hwfast.matching.embeddings import Vectors
-from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES, Method, MethodChoice, Options, make_method
 from hwfast.results import (
     Admission,
     ClaimCheck,
     Conflict,
     Described,
+    EmbeddedPage,
     EnrolledPage,
     Enrolment,
     Failed,
@@ -42,6 +44,7 @@ from hwfast.results import (
     Verification,
 )
 from hwfast.scans import ReadOptions
+from hwfast.scans.content import PathName
 
 DEFAULT_TOP = 5
 
@@ -102,7 +105,10 @@ class Gallery:
     @property
     def method(self) -> Method:
         """The method, with its options."""
-        return self._method or self._current_method()
+        if self._method is None or not (self._database.is_closed or self._file.stamp() is None):
+            with self._database.reading() as tables:  # another program may have converted it
+                self._method = self._settings.method(tables)
+        return self._method
 
     def __repr__(self) -> str:
         name = self._method and self._method.name
@@ -179,12 +185,17 @@ class Gallery:
             return None
 
         batch["digests"] = True
-        # The file does not record regions, so such pages are read again, and the new reading stays.
-        renews = (batch.get("read") or ReadOptions()).regions is not None
-        pages = describe_pages(sources, method, writers, known=None if renews else known, **batch)
+        # The XML may have changed, so such pages are read again, and the new reading stays.
+        regions = (batch.get("read") or ReadOptions()).regions
+        pages = describe_pages(sources, method, writers, known=None if regions else known, **batch)
         self._database.create(record_of(method))
         self._owes_fit = True
-        return admit_pages(self._database, self._settings, method, pages, renews=renews)
+        return admit_pages(self._database, self._settings, method, pages, regions=regions)
+
+    def page_count(self) -> int:
+        """The number of pages."""
+        with self._database.reading() as tables:
+            return tables.page_count()
 
     def writers(self) -> dict[str, int]:
         """Each writer's number of pages, by name."""
@@ -237,6 +248,35 @@ class Gallery:
             tables.note_change()
         self._owes_fit = True
 
+    def convert(
+        self,
+        method: MethodChoice | None = None,
+        *,
+        options: Options = None,
+        preset: str | None = None,
+        look_in: PathName | Iterable[PathName] = (),
+        **batch: Unpack[BatchOptions],
+    ) -> int:
+        """Describe all pages again from their scans, by `method` or as before. Gives their number.
+
+        Scans that have moved are sought by content in the folders `look_in`. If any page cannot be
+        described, nothing is changed, and ConversionError names them all.
+        """
+        from hwfast.gallery.converting import convert_pages
+
+        chosen = {**({"preset": preset} if preset else {}), **(options or {})}
+        asked = Settings(self._file, method, chosen)
+        if method is None:
+            asked = replace(self._settings, options=self._settings.options | chosen)
+        with self._database.reading() as tables:
+            if self._file.stamp() is None:
+                raise self._file.missing()
+            wanted = asked.wanted(tables)
+        count = convert_pages(self._database, wanted, look_in, batch)
+        self._settings = Settings(self._file, None if wanted.name in METHOD_NAMES else wanted, {})
+        self._method, self._snapshot, self._owes_fit = wanted, None, True
+        return count
+
     def identify(
         self,
         sources: Sources,
@@ -283,10 +323,11 @@ class Gallery:
         method = self._prepared().fitted.method
         batch["digests"] = True
         pair = answers.one_page_a_side(describe_pages([first, second], method, **batch))
+        fitted = self._prepared("ratios").fitted
         with self._database.reading() as tables:
             self._settings.check(tables, method)
             is_enrolled = any(tables.find_twin(page.description) for page in pair)
-        return self._guarded(answers.verify, self._prepared("ratios").fitted)(pair, is_enrolled)
+        return self._guarded(answers.verify, fitted)(pair, is_enrolled)
 
     def check_claims(
         self,
@@ -317,17 +358,49 @@ class Gallery:
         return answers.page_by_page(self._queries(fitted, sources, writers, batch), answer)
 
     def search(
-        self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
+        self,
+        sources: Sources,
+        *,
+        top: int = DEFAULT_TOP,
+        exclude_self: bool = False,
+        **batch: Unpack[BatchOptions],
     ) -> list[SearchResult | Failed]:
-        """Find the `top` enrolled pages that are most like each page, labelled or not."""
-        return list(self.iter_search(sources, top=top, **batch))
+        """Find the `top` enrolled pages that are most like each page, labelled or not.
+
+        `exclude_self` passes over the page itself, which is known by its content.
+        """
+        return list(self.iter_search(sources, top=top, exclude_self=exclude_self, **batch))
 
     def iter_search(
-        self, sources: Sources, *, top: int = DEFAULT_TOP, **batch: Unpack[BatchOptions]
+        self,
+        sources: Sources,
+        *,
+        top: int = DEFAULT_TOP,
+        exclude_self: bool = False,
+        **batch: Unpack[BatchOptions],
     ) -> Iterator[SearchResult | Failed]:
         top, snapshot = _check_top(top), self._prepared("index")
+        if exclude_self:
+            batch["digests"] = True
         pages = self._queries(snapshot.fitted, sources, None, batch, is_search=True)
-        return answers.page_by_page(pages, self._guarded(answers.search, snapshot, top))
+        return answers.page_by_page(
+            pages, self._guarded(answers.search, snapshot, top, exclude_self)
+        )
+
+    def embed(self, sources: Sources, **batch: Unpack[BatchOptions]) -> Vectors:
+        """A unit vector for each page, as rows in order. Their dot products are `search`'s scores.
+
+        Every page must have its row, so one that is blank or unreadable raises PageError.
+        `iter_embed` goes past those, and tells which page each vector is of.
+        """
+        return answers.as_rows(self.iter_embed(sources, **batch))
+
+    def iter_embed(
+        self, sources: Sources, **batch: Unpack[BatchOptions]
+    ) -> Iterator[EmbeddedPage | Failed]:
+        fitted = self._prepared("index").fitted
+        pages = self._queries(fitted, sources, None, batch, is_search=True)
+        return answers.page_by_page(pages, self._guarded(answers.embed, fitted))
 
     def cluster(
         self,
@@ -382,7 +455,7 @@ class Gallery:
     ) -> Iterator[Outcome]:
         can_score = is_search or bool(fitted.writers)
         pages = describe_pages(sources, fitted.method, writers, both_ways=can_score, **batch)
-        scores_of = fitted.similarities if is_search else fitted.scores
+        scores_of = fitted.whitened_similarities if is_search else fitted.scores
         return map(self._guarded(answers.right_way_up, scores_of), pages)
 
     def _with_writers(self, *parts: Part) -> FittedGallery:

@@ -32,6 +32,12 @@ class Settings:
 
     def method(self, tables: Tables) -> Method:
         """Raises GalleryError if the gallery's pages were described in another way."""
+        method = self.wanted(tables)
+        self._check_options(tables, method)
+        return method
+
+    def wanted(self, tables: Tables) -> Method:
+        """The method that was asked for, however the gallery's pages were described."""
         name = tables.method().name
         if self.is_foreign(tables):
             raise self.file.error(
@@ -42,9 +48,7 @@ class Settings:
         method = make_method(choice)
         if method.name == name and not isinstance(choice, Method):
             method = self._recorded(tables, method)
-        method = make_method(method, self.options)
-        self._check_options(tables, method)
-        return method
+        return make_method(method, self.options)
 
     def check(self, tables: Tables, method: Method) -> None:
         """Raise unless `method` describes pages as the gallery's were described."""
@@ -52,7 +56,7 @@ class Settings:
         if tables.has_pages() and (version := tables.method().version) != method.version:
             raise self.file.error(
                 f"its pages were described by version {version} of {method.name}, and this hwfast"
-                f" has version {method.version}; enrol the scans in a new gallery"
+                f" has version {method.version}; `hwfast gallery convert` describes them again"
             )
 
     def is_recorded(self, tables: Tables, method: Method) -> bool:
@@ -78,7 +82,7 @@ class Settings:
             wanted = ", ".join(f"{name}={getattr(method, name)}" for name in fixed)
         if was != wanted:
             raise self.file.error(
-                f"was made with {was}, not {wanted}; use another gallery for that"
+                f"was made with {was}, not {wanted}; use another gallery for that, or convert it"
             )
 
     def _differences(self, tables: Tables, method: Method) -> dict[str, Any]:

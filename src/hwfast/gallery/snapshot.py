@@ -10,7 +10,7 @@ from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.lazy import LazyList
 from hwfast.matching.embeddings import Indices
 from hwfast.methods.base import Description, Method
-from hwfast.results import EnrolledPage
+from hwfast.results import Described, EnrolledPage
 
 # Below this, indexing pages when asked is quick, and the index would outweigh the pages.
 _FEWEST_PAGES_FOR_A_STORED_INDEX = 1000
@@ -70,7 +70,23 @@ class Snapshot:
     def pages(self, numbers: Indices) -> list[EnrolledPage | None]:
         """Pages of the index as they are now: None for one that has been removed."""
         with self._database.reading() as tables:
-            return [tables.find_page(*key) for key in self._keys[numbers].tolist()]
+            keys = self._keys[numbers].tolist()
+            pages = [tables.find_page(*key) for key in keys]
+            for (id_, _), page in zip(keys, pages, strict=True):
+                if page is None and tables.description(id_) is not None:
+                    cause = "was converted or replaced during the search; search again"
+                    raise self._database.file.error(cause)
+        return pages
+
+    def numbers_of(self, page: Described) -> list[int]:
+        """Where the index has this very page, known as an enrolment would know it."""
+        with self._database.reading() as tables:
+            ids = tables.find_scan(page.digest, page.page, page.crop)
+            for description in page.description, page.turned_round:
+                ids |= {} if description is None else tables.find_twin(description)
+        return [
+            number for id_ in ids for number in np.flatnonzero(self._keys[:, 0] == id_).tolist()
+        ]
 
     def _parts_to_store(self) -> list[Part]:
         is_large = len(self._keys) >= _FEWEST_PAGES_FOR_A_STORED_INDEX
