@@ -113,3 +113,10 @@ def test_an_interrupted_evaluation_keeps_its_descriptions(hwfast, known, tmp_pat
         hwfast("evaluate", known, "-o", tmp_path / "out.csv", status=130)
     assert "Took 15 pages" in hwfast("evaluate", known, "-o", tmp_path / "out.csv").stderr
     assert list(tmp_path.iterdir()) == [tmp_path / "out.csv"]
+
+
+def test_retrieval_counts_a_blank_page_as_wrong(records, own, tmp_path):
+    Image.new("L", (900, 600), 255).save(own / "writer-01" / "blank.png")
+    (row,) = records("evaluate", own, "--protocol", "retrieval", "--report", tmp_path / "r.html")
+    assert (row["queries"], row["unanswered"], row["top1"]) == (16, 1, 15 / 16)
+    assert "Each page ranks all the others" in (tmp_path / "r.html").read_text()

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from hwfast import HwfastError, Page
+from hwfast import Gallery, HwfastError, Page
+from hwfast.errors import BlankPageError
 from hwfast.evaluation import evaluate
 from hwfast.evaluation.scoring import average_precision
 from hwfast.methods.contour import Contour
@@ -109,3 +110,39 @@ def test_average_precision_agrees_with_scikit_learn(items):
     scores, relevant = map(np.array, zip((2, True), *items, strict=True))
     wanted = average_precision_score(relevant, scores)
     assert average_precision(scores, relevant) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_retrieval_agrees_with_the_contests_definitions(seed, pages, tmp_path):
+    """The labels are drawn at random, so that there are errors, and writers with one page."""
+    everything = [*pages, *[Page(np.full((99, 99), 255, np.uint8))] * 3]
+    writers = np.random.default_rng(seed).integers(0, 9, len(everything)).tolist()
+    [result] = evaluate(everything, writers, protocol="retrieval", jobs=1)
+
+    with Gallery(tmp_path / "g.db") as unlabelled:
+        unlabelled.enroll(pages, jobs=1)
+        vectors = unlabelled.embed(pages, jobs=1)
+    expected = []
+    for query, writer in enumerate(writers):
+        if relevant := writers.count(writer) - 1:
+            others = [n for n in range(len(pages)) if n != query and query < len(pages)]
+            others.sort(key=lambda n, query=query: -vectors[n] @ vectors[query])
+            hits = [writers[n] == writer for n in others]
+            precisions = [sum(hits[:k]) / k for k, hit in enumerate(hits, 1) if hit]
+            expected.append((any(hits[:1]), any(hits[:5]), sum(precisions) / relevant))
+    assert result.query_count == len(expected)
+    found = result.top1, result.top5, result.mean_average_precision
+    assert found == pytest.approx(np.mean(expected, axis=0).tolist())
+
+
+def test_retrieval_holds_a_refusal_against_its_own_method_alone(pages):
+    class Fussy(Contour):
+        def describe(self, page):
+            if page is pages[0]:
+                raise BlankPageError("too little")
+            return super().describe(page)
+
+    fussy, plain = evaluate(pages, WRITERS, [Fussy, "contour"], protocol="retrieval", jobs=1)
+    assert (fussy.top1, plain.top1) == (17 / 18, 1)
+    assert ([page.source for page in fussy.failed], plain.failed) == ([0], [])
+    assert [len(one.pages) for one in evaluate(pages, WRITERS, [Fussy, "contour"])] == [17, 17]

@@ -12,7 +12,7 @@ labellings = st.lists(st.integers(0, 4), min_size=1, max_size=20).map(
 )
 
 
-@pytest.mark.parametrize("name", PROTOCOL_NAMES)
+@pytest.mark.parametrize("name", [name for name in PROTOCOL_NAMES if name != "retrieval"])
 @given(labellings, st.integers(2, 6))
 def test_no_query_is_enrolled_and_every_writer_is(name, writers, folds):
     for enrolled, queries in Protocol(name, folds).splits(writers):
@@ -21,7 +21,7 @@ def test_no_query_is_enrolled_and_every_writer_is(name, writers, folds):
         assert set(writers[enrolled]) == set(writers)
 
 
-@pytest.mark.parametrize("name", ["k-fold", "leave-one-out"])
+@pytest.mark.parametrize("name", ["k-fold", "leave-one-out", "retrieval"])
 @given(labellings, st.integers(2, 6))
 def test_each_page_with_company_is_scored_once(name, writers, folds):
     scored = np.concatenate([split.queries for split in Protocol(name, folds).splits(writers)])

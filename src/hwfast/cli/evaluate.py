@@ -40,7 +40,8 @@ _COLUMNS = ["method", "protocol", "writers", "queries", "top1", "top5", "mAP"]
     type=click.Choice(PROTOCOL_NAMES),
     default="k-fold",
     help="Which pages are enrolled: all but a fold, all but one, each writer's first, or each of"
-    " a writer's pages in turn.  [default: k-fold]",
+    " a writer's pages in turn. In retrieval each page ranks all the others, with no label fitted."
+    "  [default: k-fold]",
 )
 @click.option(
     "--folds", type=click.IntRange(2, 10**6), metavar="K", default=DEFAULT_FOLDS, show_default=True
@@ -68,7 +69,7 @@ def evaluate(
 ) -> None:
     """Measure how well the writers of KNOWN are identified, and list pages that look mislabelled.
 
-    Writers are named as for `enroll`. No page is scored by a model that was fitted on it. An
+    Writers are named as for `enroll`. No page is scored by a model that knew its writer. An
     --option or --preset goes to every method that has it; METHOD.NAME=VALUE goes to one.
     """
     if protocol != "k-fold":
@@ -98,6 +99,11 @@ def evaluate(
             say(f"Left out {counted(len(copies), 'page')} that repeated another.")
         for evaluation in evaluations:
             rows.write(_row(evaluation))
+            if evaluation.unanswered:
+                rows.note(
+                    f"{evaluation.method.name} has {evaluation.unanswered:,} of its queries counted"
+                    " wrong for pages that could not be described."
+                )
     if run.format != "jsonl":
         _list_suspects(evaluations, beside_table=run.format == "table" and run.output is None)
     if plots is not None:
@@ -143,7 +149,8 @@ def _row(evaluation: Evaluation) -> Row:
         "method": evaluation.method.name,
         "protocol": evaluation.protocol,
         "writers": len(evaluation.writers),
-        "queries": len(evaluation.queries),
+        "queries": evaluation.query_count,
+        "unanswered": evaluation.unanswered,
         "top1": evaluation.top1,
         "top5": evaluation.top5,
         "mAP": evaluation.mean_average_precision,

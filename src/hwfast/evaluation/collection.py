@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast.errors import BlankPageError, PageError
 from hwfast.evaluation.results import LabelledPage, Suspect
 from hwfast.methods.base import Description, Method
 from hwfast.page import Page
@@ -19,28 +20,35 @@ class EveryMethod:
     """Describes a page by several methods, in one record with a field for each."""
 
     methods: tuple[Method, ...]
+    keeps_refusals: bool = False
+    """Whether a page that only some refuse gets a record, with the cause in their fields."""
 
     @property
     def needs_otsu(self) -> bool:
         return any(method.needs_otsu for method in self.methods)
 
     def describe(self, page: Page) -> NDArray[Any]:
-        parts = tuple(method.describe(page) for method in self.methods)
-        return np.array([parts], [("", part.dtype, part.shape) for part in parts])
+        parts, refusals = [], []
+        for method in self.methods:
+            try:
+                parts.append(method.describe(page))
+            except PageError as error:
+                refusals.append(error.cause)
+                if not self.keeps_refusals or len(refusals) == len(self.methods):
+                    raise
+                parts.append(np.array(f"{method.name}: {error.cause}"))
+        return np.array([tuple(parts)], [("", part.dtype, part.shape) for part in parts])
 
 
 @dataclass
 class Collection:
-    """A page that any method cannot describe is left out for all, so that their figures compare."""
+    """The pages as one method has them."""
 
     pages: list[LabelledPage] = field(default_factory=list)
-    records: list[NDArray[Any]] = field(default_factory=list)
+    descriptions: list[Description] = field(default_factory=list)
     copies: list[LabelledPage] = field(default_factory=list)
     conflicts: list[Suspect] = field(default_factory=list)
     failed: list[Failed] = field(default_factory=list)
-
-    def descriptions(self, method: int) -> list[Description]:
-        return [record[f"f{method}"][0] for record in self.records]
 
     def number_writers(self) -> tuple[list[str], NDArray[np.intp]]:
         """Give the writers' names in order, and each page's writer as an index into them."""
@@ -49,8 +57,8 @@ class Collection:
         return names, np.array([numbers[page.writer] for page in self.pages], np.intp)
 
 
-def collect(outcomes: Iterable[Outcome]) -> Collection:
-    """Gather what `describe_pages` made with `EveryMethod`.
+def collect(outcomes: Iterable[Outcome], method: int) -> Collection:
+    """Gather one method's part of what `describe_pages` made with `EveryMethod`.
 
     A copy of an earlier page is left out, or it would be scored by a model fitted on its twin.
     """
@@ -59,12 +67,15 @@ def collect(outcomes: Iterable[Outcome]) -> Collection:
     for outcome in outcomes:
         if isinstance(outcome, Failed):
             collection.failed.append(outcome)
+        elif (description := outcome.description[f"f{method}"][0]).dtype.kind == "U":
+            error = BlankPageError(str(description), outcome.file, outcome.page)
+            collection.failed.append(Failed(outcome.source, outcome.file, outcome.page, error))
         else:
             page, record = LabelledPage(*outcome.place, str(outcome.writer)), outcome.description
             original = originals.setdefault(hashlib.sha256(record.tobytes()).digest(), page)
             if original is page:
                 collection.pages.append(page)
-                collection.records.append(record)
+                collection.descriptions.append(description)
                 continue
             collection.copies.append(page)
             if original.writer != page.writer:

@@ -11,13 +11,13 @@ from hwfast.errors import LabelError
 from hwfast.matching.embeddings import places_by_writer
 from hwfast.options import check_count
 
-ProtocolName: TypeAlias = Literal["k-fold", "leave-one-out", "first-page", "each-page"]
+ProtocolName: TypeAlias = Literal["k-fold", "leave-one-out", "first-page", "each-page", "retrieval"]
 PROTOCOL_NAMES = get_args(ProtocolName)
 DEFAULT_FOLDS = 5
 
 
 class Split(NamedTuple):
-    """Pages by index. No page is in both, and every writer has an enrolled page."""
+    """Pages by index. Every writer has an enrolled page. Only in retrieval is a query enrolled."""
 
     enrolled: NDArray[np.intp]
     queries: NDArray[np.intp]
@@ -43,6 +43,7 @@ class Protocol:
             "k-fold": min(self.folds, int(sizes.max())),
             "leave-one-out": int(sizes[sizes > 1].sum()),
             "first-page": 1,
+            "retrieval": 1,
             "each-page": int(sizes.max()),
         }[self.name]
 
@@ -58,6 +59,8 @@ class Protocol:
             elif self.name == "leave-one-out":
                 queries = np.arange(len(writers)) == scorable[turn]
                 enrolled = ~queries
+            elif self.name == "retrieval":
+                queries, enrolled = sizes > 1, np.ones(len(writers), np.bool_)
             else:
                 # A writer who has run out of pages stays enrolled, but is not asked for again.
                 enrolled = places == turn % sizes

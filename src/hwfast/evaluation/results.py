@@ -22,7 +22,10 @@ class LabelledPage(PageResult):
 
 
 class Query(NamedTuple):
-    """One scoring of a page by a model that was not fitted on it."""
+    """One scoring of a page by a model that was not fitted on it, or in retrieval on any label.
+
+    In retrieval a writer's score is that of their best other page, and `rank` counts pages.
+    """
 
     page: LabelledPage
     rank: int
@@ -67,14 +70,22 @@ class Evaluation:
     copies: list[LabelledPage] = field(repr=False)
     """Pages left out because they repeat an earlier page."""
     failed: list[Failed] = field(repr=False)
-    """Pages left out because they are blank or unreadable."""
+    """Pages that are blank or unreadable. They are left out, except in retrieval."""
+    unanswered: int = 0
+    """Retrieval's queries that count as wrong without a score: the page failed, or all of its
+    writer's other pages did."""
+
+    @property
+    def query_count(self) -> int:
+        """What the rates are shares of."""
+        return len(self.queries) + self.unanswered
 
     @property
     def match_curve(self) -> NDArray[np.float64]:
         """Item n - 1 is the share of queries whose writer is among the first n."""
         ranks = [query.rank - 1 for query in self.queries]
         found: NDArray[np.intp] = np.bincount(ranks, minlength=len(self.writers)).cumsum()
-        return found / len(ranks)
+        return found / self.query_count
 
     @property
     def top1(self) -> float:
@@ -86,7 +97,7 @@ class Evaluation:
 
     @property
     def mean_average_precision(self) -> float:
-        return float(np.mean([query.average_precision for query in self.queries]))
+        return sum(query.average_precision for query in self.queries) / self.query_count
 
     @property
     def same_scores(self) -> NDArray[np.float32]:

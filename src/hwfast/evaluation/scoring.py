@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +15,49 @@ from hwfast.lazy import choose, in_blocks
 from hwfast.methods import Method
 
 
+class Scoring(NamedTuple):
+    page: int
+    scores: NDArray[np.float32]
+    """For each writer."""
+    rank: int
+    average_precision: float
+
+
 def score_split(
     method: Method, pages: Pages, writers: NDArray[np.intp], split: Split
-) -> Iterator[tuple[int, NDArray[np.float32], float]]:
-    """Yield each query's index, its scores for all writers, and its average precision."""
+) -> Iterator[Scoring]:
     fitted = FittedGallery(method)
     fitted.fit(["ranking", "index"], choose(pages, split.enrolled), writers[split.enrolled])
     for block in in_blocks(split.queries.tolist(), PAGES_A_BLOCK):
         asked = [pages[query] for query in block]
         rows = zip(block, fitted.scores(asked), fitted.similarities(asked), strict=True)
         for query, scores, similarities in rows:
-            relevant = writers[split.enrolled] == writers[query]
-            yield query, scores, average_precision(similarities, relevant)
+            precision = average_precision(similarities, writers[split.enrolled] == writers[query])
+            yield Scoring(query, scores, rank_of(scores, writers[query]), precision)
+
+
+def score_retrieval(
+    method: Method, pages: Pages, writers: NDArray[np.intp], split: Split, failed: NDArray[np.intp]
+) -> Iterator[Scoring]:
+    """Rank all other pages for each query, by an index that knows no writer.
+
+    `failed` counts each writer's pages that have no description: relevant, and never found.
+    """
+    fitted = FittedGallery(method)
+    fitted.fit(["index"], pages, np.full(len(pages), -1))
+    by_writer = writers.argsort()
+    starts = writers[by_writer].searchsorted(np.arange(len(failed)))
+    for block in in_blocks(split.queries.tolist(), PAGES_A_BLOCK):
+        rows = fitted.similarities([pages[query] for query in block])
+        for query, row in zip(block, rows, strict=True):
+            own = writers[query]
+            relevant = writers == own
+            row[query], relevant[query] = -np.inf, False
+            scores = np.maximum.reduceat(row[by_writer], starts)
+            rank = 1 + int(np.count_nonzero(row[~relevant] >= scores[own]))
+            found = np.count_nonzero(relevant)
+            precision = average_precision(row, relevant) * float(found / (found + failed[own]))
+            yield Scoring(query, scores, rank, precision)
 
 
 def rank_of(scores: NDArray[np.float32], writer: int) -> int:
@@ -35,8 +67,8 @@ def rank_of(scores: NDArray[np.float32], writer: int) -> int:
 
 def average_precision(scores: NDArray[np.float32], relevant: NDArray[np.bool_]) -> float:
     """The mean, over the relevant items, of the share of relevant ones among those as good."""
-    as_good = scores >= scores[relevant, None]
-    return float(np.mean(as_good[:, relevant].sum(axis=1) / as_good.sum(axis=1)))
+    hits, everything = np.sort(-scores[relevant]), np.sort(-scores)
+    return float(np.mean(hits.searchsorted(hits, "right") / everything.searchsorted(hits, "right")))
 
 
 def find_suspects(queries: Sequence[Query], levels: Sequence[float]) -> list[Suspect]:
