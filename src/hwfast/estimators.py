@@ -1,7 +1,7 @@
 """The scikit-learn estimators over pages: a classifier of writers, and a transformer."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from itertools import compress, groupby
 from typing import Any, Self
 
@@ -11,11 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from hwfast.batch import Describer, Source, describe_pages, each_source
+from hwfast.batch import Source, describe_pages, each_source
+from hwfast.blas import one_blas_thread
 from hwfast.errors import BlankPageError, PageError
-from hwfast.extraction import make_extractor
 from hwfast.gallery.fitted import PAGES_A_BLOCK, FittedGallery
 from hwfast.lazy import in_blocks
+from hwfast.matching.embeddings import Indices, Vectors
+from hwfast.matching.search import SearchSpace, fit_search_space
+from hwfast.matching.templates import fit_templates
+from hwfast.matching.whitening import Projection
 from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
 from hwfast.methods.base import Description
 from hwfast.page import Page
@@ -53,7 +57,7 @@ class _PageEstimator(BaseEstimator):  # type: ignore[misc]
     def _make_method(self) -> Method:
         return make_method(self.method, self.options, preset=self.preset)
 
-    def _describe(self, X: Iterable[Source], method: Describer) -> Iterator[list[Description]]:
+    def _describe(self, X: Iterable[Source], method: Method) -> Iterator[list[Description]]:
         """Yield the descriptions of each sample's pages: at least one."""
         samples, drawn, done = each_source(X), 0, 0
 
@@ -109,17 +113,14 @@ class WriterIdentifier(ClassifierMixin, _PageEstimator):  # type: ignore[misc]
         method = self._make_method()
         classes, writers = _number_writers(y)
         documents = list(self._describe(X, method))
-        if len(writers) != len(documents) or not documents:
-            raise ValueError(
-                f"y must name a writer for each sample, but has {len(writers)} for {len(documents)}"
-            )
+        writers = _by_page(writers, documents)
         if len(classes) == 1:
             warnings.warn("fitted on one writer, who will be named for every page", stacklevel=2)
         self._fitted = FittedGallery(method)
         self._fitted.fit(
             ["ranking", "document_context"],
             [page for pages in documents for page in pages],
-            np.repeat(writers, [len(pages) for pages in documents]),
+            writers,
         )
         self.method_, self.model_, self.classes_ = method, self._fitted.parts["ranking"], classes
         return self
@@ -149,34 +150,94 @@ class WriterIdentifier(ClassifierMixin, _PageEstimator):  # type: ignore[misc]
 
 
 class PageDescriptors(TransformerMixin, _PageEstimator):  # type: ignore[misc]
-    """Turns paths, arrays or Pages into one float32 row each. It learns nothing.
+    """Turns paths, arrays or Pages into one float32 row each.
 
-    Its parameters are those of `WriterIdentifier`. A file of many pages gets the mean of its
-    written pages' descriptors. Every sample must have its row, so one that is unreadable or wholly
-    blank raises PageError.
+    A file of many pages gets the mean of its written pages' descriptors. Every sample must have
+    its row, so one that is unreadable or wholly blank raises PageError.
+
+    Args:
+        whiten: Learn from the training pages what sets hands apart, and give coordinates on those
+            axes. With writers in `y` they are the axes of `WriterIdentifier`'s templates, and with
+            none those of `Gallery.embed`. Without it a row depends on its sample alone.
+
+    The other parameters are those of `WriterIdentifier`.
     """
+
+    def __init__(
+        self,
+        method: MethodChoice = DEFAULT_METHOD,
+        *,
+        whiten: bool = False,
+        options: Options = None,
+        preset: str | None = None,
+        read: ReadOptions | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(method, options=options, preset=preset, read=read, n_jobs=n_jobs)
+        self.whiten = whiten
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._make_method()
+        if self.whiten:
+            self._fit_whitening(X, y)
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float32]:
+        """As `fit` and then `transform`, reading each page once."""
+        if self.whiten:
+            return self._rows(self._fit_whitening(X, y))
+        return self._rows(self._describe(X, self._method()))
+
     def transform(self, X: Any) -> NDArray[np.float32]:
-        documents = self._describe(X, make_extractor("pages", self._make_method()))
-        rows = [np.concatenate(pages)["descriptor"].mean(axis=0) for pages in documents]
-        if not rows:
-            raise ValueError("there are no samples to transform")
-        return np.stack(rows)
+        return self._rows(self._describe(X, self._method()))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names `descriptor_0`, `descriptor_1` and so on, as in an extracted CSV file."""
-        method = self._make_method()
-        width = len(method.summarise(method.describe(Page(write_page(1, 1, lines=2)))))
+        page = self._method().describe(Page(write_page(1, 1, lines=2)))
+        width = self._rows([[page]]).shape[1]
         return np.array([f"descriptor_{index}" for index in range(width)], object)
+
+    def _method(self) -> Method:
+        check_is_fitted(self)
+        return self.method_ if self.whiten else self._make_method()
+
+    def _fit_whitening(self, X: Any, y: Any) -> list[list[Description]]:
+        method = self._make_method()
+        writers = None if y is None else _number_writers(y)[1]
+        documents = list(self._describe(X, method))
+        if not documents:
+            raise ValueError("there are no samples to fit")
+        pages = method.embeddings([page for pages in documents for page in pages])
+        self._project: Callable[[Vectors], Vectors]
+        if writers is None:
+            self._project = SearchSpace(fit_search_space(pages))
+        else:
+            self._project = Projection(fit_templates(pages, _by_page(writers, documents)))
+        self.method_ = method
+        return documents
+
+    @one_blas_thread
+    def _rows(self, documents: Iterable[list[Description]]) -> NDArray[np.float32]:
+        method = self._method()
+        means = (method.embeddings(pages).vectors().mean(axis=0) for pages in documents)
+        blocks = map(np.stack, in_blocks(means, PAGES_A_BLOCK))
+        rows = list(map(self._project, blocks) if self.whiten else blocks)
+        if not rows:
+            raise ValueError("there are no samples to transform")
+        return np.concatenate(rows)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.requires_fit = False
+        tags.requires_fit = self.whiten
         return tags
+
+
+def _by_page(writers: Indices, documents: list[list[Description]]) -> Indices:
+    if len(writers) != len(documents) or not documents:
+        raise ValueError(
+            f"y must name a writer for each sample, but has {len(writers)} for {len(documents)}"
+        )
+    return np.repeat(writers, [len(pages) for pages in documents])
 
 
 def _number_writers(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.intp]]:
