@@ -216,12 +216,11 @@ class PageDescriptors(TransformerMixin, _PageEstimator):  # type: ignore[misc]
         self.method_ = method
         return documents
 
-    @one_blas_thread
     def _rows(self, documents: Iterable[list[Description]]) -> NDArray[np.float32]:
         method = self._method()
         means = (method.embeddings(pages).vectors().mean(axis=0) for pages in documents)
         blocks = map(np.stack, in_blocks(means, PAGES_A_BLOCK))
-        rows = list(map(self._project, blocks) if self.whiten else blocks)
+        rows = list(map(one_blas_thread(self._project), blocks) if self.whiten else blocks)
         if not rows:
             raise ValueError("there are no samples to transform")
         return np.concatenate(rows)
