@@ -17,9 +17,9 @@ from hwfast.errors import BlankPageError, PageError
 from hwfast.gallery.fitted import PAGES_A_BLOCK, FittedGallery
 from hwfast.lazy import in_blocks
 from hwfast.matching.embeddings import Indices, Vectors
+from hwfast.matching.projection import Projection
 from hwfast.matching.search import SearchSpace, fit_search_space
 from hwfast.matching.templates import fit_templates
-from hwfast.matching.whitening import Projection
 from hwfast.methods import DEFAULT_METHOD, Method, MethodChoice, Options, make_method
 from hwfast.methods.base import Description
 from hwfast.page import Page

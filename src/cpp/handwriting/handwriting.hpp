@@ -1,6 +1,7 @@
 // All that the descriptors need to know of a page.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -16,8 +17,13 @@ struct Handwriting : CleanedPage {
         contours(trace_contours(ink)),
         geometry(measure_skew_and_scale(contours)) {}
 
-  // Less writing than this says nothing of its writer. Two short words are more.
-  bool is_blank() const { return geometry.letters < 3; }
+  // Less writing than this says nothing of its writer. On a page, a letter or two are a tick or a
+  // page number; in a cutting or a marked line they are a short word that someone chose.
+  bool is_blank() const {
+    constexpr int widest_cutting = 500;
+    const bool is_chosen = regions || std::min(ink.height(), ink.width()) < widest_cutting;
+    return geometry.letters < (is_chosen ? 1.4F : 3);
+  }
 
   Contours contours;
   SkewAndScale geometry;

@@ -1,25 +1,14 @@
 #include "simd/chords.hpp"
 
-#include "simd/vector.hpp"
+#include "simd/direction.hpp"
 
 namespace hwfast::simd {
 namespace {
 
 constexpr int width = lanes<Floats>;
 
-inline Floats magnitude(Floats x) { return x < 0 ? -x : x; }
 inline I32s whole_part(Floats x) { return __builtin_convertvector(x, I32s); }
 inline Floats as_floats(I32s x) { return __builtin_convertvector(x, Floats); }
-
-// As a fraction of a circle in [0, 1], right to a quarter of a degree.
-inline Floats direction_of(Floats down, Floats along) {
-  const Floats rise = magnitude(down), run = magnitude(along);
-  const Floats ratio = (rise < run ? rise : run) / ((rise < run ? run : rise) + 1e-9F);
-  Floats direction = ratio * (0.125F + 0.04345F * (1 - ratio));
-  direction = rise > run ? 0.25F - direction : direction;
-  direction = along < 0 ? 0.5F - direction : direction;
-  return down < 0 ? 1 - direction : direction;
-}
 
 // A place among the bins: below the last, so that the next bin always exists.
 inline Floats turn_place(Floats turn, ChordShape shape) {

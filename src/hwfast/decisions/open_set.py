@@ -11,6 +11,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast.matching.discriminant import fit_discriminant
 from hwfast.matching.embeddings import Indices, LazyEmbeddings, Model, Vectors, stratified_sample
 from hwfast.matching.templates import WriterTemplates, fit_templates
 from hwfast.matching.whitening import MOST_FITTED_PAGES
@@ -85,14 +86,16 @@ def _stranger_t_norms(pages: LazyEmbeddings, writers: Indices) -> NDArray[np.flo
     count = int(writers.max()) + 1
     used = stratified_sample(writers, max(count, _ENOUGH_STRANGERS))
     fitted = used[stratified_sample(writers[used], MOST_FITTED_PAGES)]
-    sample = pages[fitted].load()
     folds = max(_FOLDS, math.ceil(count / _MOST_STRANGERS_A_FOLD))
+
+    def labelled(chosen: Indices) -> tuple[LazyEmbeddings, Indices]:
+        return pages[chosen], np.unique(writers[chosen], return_inverse=True)[1]
+
     found: list[float] = []
     for fold in range(folds):
         is_stranger = writers % folds == fold
-        known, in_fit = used[~is_stranger[used]], ~is_stranger[fitted]
-        _, renumbered = np.unique(writers[known], return_inverse=True)
-        model = fit_templates(pages[known], renumbered, (sample[in_fit], writers[fitted][in_fit]))
+        axes = fit_discriminant(*labelled(fitted[~is_stranger[fitted]]))
+        model = fit_templates(*labelled(used[~is_stranger[used]]), axes)
         scores = WriterTemplates(model).score(pages[used[is_stranger[used]]].vectors())
         found.extend(t_norm(scores, scores.argmax(axis=1)))
         if len(found) >= _ENOUGH_STRANGERS:

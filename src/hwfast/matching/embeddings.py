@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ Model: TypeAlias = dict[str, NDArray[Any]]
 
 # Quarters hold half the writing of halves, so their differences have twice the variance.
 _DIFFERENCE_WEIGHTS = np.sqrt(np.array([[1], [0.5], [0.5]], np.float32))
+
+
+class Block(NamedTuple):
+    """A run of an embedding's values that one descriptor gave."""
+
+    size: int
+    weight: float
+    """Its say in ranking writers, beside the other blocks'."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,7 @@ class LazyEmbeddings:
     vector_of: Callable[[Any], Vectors]
     differences_of: Callable[[Any], Vectors]
     drift: float = 0
+    blocks: Sequence[Block] = ()
 
     def __len__(self) -> int:
         return len(self.pages)
@@ -64,9 +73,16 @@ class LazyEmbeddings:
     def vectors(self) -> Vectors:
         return np.stack([self.vector_of(page) for page in self.pages], dtype=np.float32)
 
-    def blocks(self) -> Iterator[Vectors]:
-        for block in in_blocks(self.pages, PAGES_A_READ):
-            yield replace(self, pages=block).vectors()
+    def in_batches(self) -> Iterator[Vectors]:
+        for batch in in_blocks(self.pages, PAGES_A_READ):
+            yield replace(self, pages=batch).vectors()
+
+    def by_writer(self, writers: Indices) -> Iterator[tuple[Vectors, Indices]]:
+        """Batches of vectors with their writers, in the order of the writers."""
+        order = np.argsort(writers, kind="stable")
+        for start in range(0, len(order), PAGES_A_READ):
+            batch = order[start : start + PAGES_A_READ]
+            yield self[batch].vectors(), writers[batch]
 
     def load(self) -> Embeddings:
         read = replace(self, pages=list(self.pages))
@@ -98,6 +114,12 @@ def stratified_sample(writers: Indices, most: int) -> Indices:
     shuffled = np.random.default_rng(0).permutation(len(writers))
     turns = places_by_writer(writers[shuffled])
     return np.sort(shuffled[np.argsort(turns, kind="stable")[:most]])
+
+
+def sums_by_group(vectors: Vectors, groups: Indices) -> Vectors:
+    """For a batch of vectors, in groups that count from 0."""
+    sums: Vectors = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float32) @ vectors
+    return sums
 
 
 def unit(vectors: Vectors) -> Vectors:

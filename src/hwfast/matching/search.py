@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from hwfast.blas import one_blas_thread
 from hwfast.matching.embeddings import Indices, LazyEmbeddings, Model, Vectors, dot_rows, unit
-from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, whiten_unlabelled
+from hwfast.matching.projection import Projection
+from hwfast.matching.whitening import MOST_FITTED_PAGES, whiten_unlabelled
 
 # The fewer axes a gallery spans, the more rests on the sketch, and the more room there is for it.
 _AXES_WITH_SKETCH, _FEWEST_SKETCH_AXES = 416, 32
@@ -16,7 +17,7 @@ def index_pages(pages: LazyEmbeddings) -> Model:
     """Give each page a unit vector of a few hundred coordinates. Writers' names play no part."""
     space = fit_search_space(pages)
     place = SearchSpace(space)
-    return space | {"pages": np.concatenate([place.rounded(block) for block in pages.blocks()])}
+    return space | {"pages": np.concatenate([place.rounded(block) for block in pages.in_batches()])}
 
 
 @one_blas_thread

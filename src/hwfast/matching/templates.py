@@ -1,47 +1,31 @@
 """Scores embeddings against enrolled writers, with one template for each.
 
-A template is the mean direction of a writer's whitened pages. Under hard whitening it answers to
-that writer's pages and all but ignores the other enrolled hands: it is a least-squares classifier
-of one against the rest.
+A template is the mean direction of a writer's pages on the discriminant axes.
 """
 
 import numpy as np
 
 from hwfast.blas import one_blas_thread
-from hwfast.matching.embeddings import (
-    Embeddings,
-    Indices,
-    LazyEmbeddings,
-    Model,
-    Vectors,
-    stratified_sample,
-    unit,
-)
-from hwfast.matching.whitening import MOST_FITTED_PAGES, Projection, Whitening
+from hwfast.matching.discriminant import fit_discriminant
+from hwfast.matching.embeddings import Embeddings, Indices, LazyEmbeddings, Model, Vectors, unit
+from hwfast.matching.projection import Projection
 
 TEMPLATES = "whitened_templates"
 """The array by which a model is known to hold templates."""
 
-_RIDGE = 0.04
+_ATTENUATION = 0.3
 
 
 @one_blas_thread
-def fit_templates(
-    pages: LazyEmbeddings, writers: Indices, sample: tuple[Embeddings, Indices] | None = None
-) -> Model:
-    """Fit the whitening on a bounded sample and its writers, then pass once over all pages."""
-    if sample is None:
-        chosen = stratified_sample(writers, MOST_FITTED_PAGES)
-        sample = pages[chosen].load(), writers[chosen]
-    whitening = Whitening(*sample, _RIDGE)
-    model = whitening.projection(whitening.writer_means)
-    project = Projection(model)
-    sums = np.zeros((writers.max() + 1, len(model["axes"])), np.float32)
-    done = 0
-    for block in pages.blocks():
-        np.add.at(sums, writers[done : done + len(block)], project(block))
-        done += len(block)
-    return model | {TEMPLATES: unit(sums)}
+def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = None) -> Model:
+    """Fit the discriminant axes, unless they are given, and pass once more over all pages."""
+    axes = axes or fit_discriminant(pages, writers)
+    project = Projection(axes)
+    sums = np.zeros((writers.max() + 1, len(project.axes)), np.float32)
+    for vectors, own in pages.by_writer(writers):
+        np.add.at(sums, own, project(vectors))
+    boost = (1 + 1 / np.bincount(writers)) ** _ATTENUATION
+    return axes | {TEMPLATES: unit(sums) * (boost / boost.max())[:, None].astype(np.float32)}
 
 
 class WriterTemplates:

@@ -9,9 +9,9 @@ import numpy as np
 
 from hwfast.matching.embeddings import Embeddings, Indices, Model, Vectors, dot_rows
 from hwfast.matching.linkage import link
+from hwfast.matching.projection import principal_axes
 
 MOST_FITTED_PAGES = 768
-_MOST_AXES = 384
 _MOST_VARIATIONS = 1280
 # Whitening this mild suits comparing page with page; more would part the pages of one writer.
 _MILD_RIDGE = 0.4
@@ -56,32 +56,7 @@ class Whitening:
 
     def projection(self, centred: Vectors) -> Model:
         """A few hundred axes that keep the inner products with these rows, in a storable form."""
-        filters = self.filters(centred)
-        strengths, mixes = np.linalg.eigh((filters @ centred.T).astype(np.float64))
-        kept = np.flatnonzero(strengths > max(1e-4 * strengths[-1], 1e-9))[-_MOST_AXES:]
-        axes = (mixes[:, kept] / np.sqrt(strengths[kept])).T.astype(np.float32) @ filters
-        steps = np.abs(axes).max(axis=1, initial=1e-12) / np.float32(127)
-        rounded = np.rint(axes / steps[:, None]).astype(np.int8)
-        scatter = np.array(max(np.square(centred).sum(), 1e-9), np.float32)
-        return {"centre": self.centre, "axes": rounded, "steps": steps, "scatter": scatter}
-
-
-class Projection:
-    """Gives embeddings coordinates on stored axes, whose dot products are cosines."""
-
-    def __init__(self, arrays: Model) -> None:
-        self._centre = arrays["centre"]
-        self._axes = arrays["axes"] * arrays["steps"][:, None]
-        self._scatter = arrays["scatter"]
-
-    def __call__(self, vectors: Vectors) -> Vectors:
-        centred = vectors - self._centre
-        places = centred @ self._axes.T
-        # Two writers span one axis, on which every cosine would be 1 or -1. Counting a page's
-        # whole distance from the centre as one more axis keeps small galleries modest.
-        squares = dot_rows(places, places) + dot_rows(centred, centred) / self._scatter
-        scaled: Vectors = places / np.sqrt(np.maximum(squares, 1e-24))[:, None]
-        return scaled
+        return {"centre": self.centre} | principal_axes(self.filters(centred), centred)
 
 
 def whiten_unlabelled(sample: Embeddings) -> tuple[Whitening, float]:

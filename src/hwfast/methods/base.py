@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args, get_origin
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.matching.embeddings import Indices, LazyEmbeddings, Vectors
+from hwfast.matching.embeddings import Block, Indices, LazyEmbeddings, Vectors
 from hwfast.matching.embeddings import Model as Model
 from hwfast.matching.templates import WriterTemplates, fit_templates
 from hwfast.options import check_count
@@ -31,6 +31,8 @@ class Method(ABC):
     """Raised whenever the same scan would get a description that the old ones cannot meet."""
     drift: ClassVar[float] = 0
     """The squared distance by which one hand's embeddings may differ, beyond their noise."""
+    blocks: ClassVar[tuple[Block, ...]] = ()
+    """The parts of an embedding that joins several descriptors. Each is scaled by itself."""
     fitting_options: ClassVar[tuple[str, ...]] = ()
     """The options that `describe` does not read, which a gallery can change by fitting again."""
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
@@ -97,4 +99,4 @@ class Method(ABC):
 
     def embeddings(self, descriptions: Sequence[Description]) -> LazyEmbeddings:
         """The pages as `hwfast.matching` and `hwfast.decisions` take them."""
-        return LazyEmbeddings(descriptions, self.summarise, self.contrasts, self.drift)
+        return LazyEmbeddings(descriptions, self.summarise, self.contrasts, self.drift, self.blocks)

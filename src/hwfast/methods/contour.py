@@ -1,4 +1,4 @@
-"""The default method: the shapes that chords make along the borders of the ink.
+"""The fastest method: the shapes that chords make along the borders of the ink.
 
 src/cpp/handwriting/features/contour_descriptor.hpp gives the layout of a description.
 """

@@ -1,0 +1,34 @@
+// The description of a page by how it forms each part of a letter: a VLAD for each window.
+//
+// For each part it sums, over the shapes that have a share in it, their difference from the part's
+// centre. Each sum is damped, so that common parts do not drown rare ones, and the whole is scaled
+// to length 1.
+//
+// A window's description holds those values for the page, a signed byte each, and then three
+// split-half differences, as in contour_descriptor.hpp. A difference is a step, as a little-endian
+// 16-bit count of allograph_step_unit, and then two bits n a value, which stand for n - 1.5 steps.
+// The first quarter of the values are the lowest bits of the bytes, and so on.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "handwriting/features/letter_parts.hpp"
+
+namespace hwfast {
+
+constexpr int allograph_values = letter_parts * shape_axes, allograph_differences = 3;
+constexpr float allograph_unit = 1.F / 768, allograph_step_unit = 1.F / (1 << 20);
+
+// Bytes for each window.
+constexpr int allograph_description_size =
+    allograph_values + allograph_differences * (2 + allograph_values / 4);
+
+// What makes the windows' values, beside those of the contour descriptor, an embedding.
+constexpr float allograph_gain = 48;
+
+// One window's description after another.
+std::vector<std::uint8_t> describe_allographs(const Contours& contours,
+                                              const SkewAndScale& geometry);
+
+}  // namespace hwfast

@@ -1,0 +1,85 @@
+#include "handwriting/features/letter_parts.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/coarse.hpp"
+#include "simd/level.hpp"
+
+namespace hwfast {
+namespace {
+
+constexpr int unit = simd::Shapes::unit, most_bins = windows.back().bins();
+
+// Tables of rows, as tools/make_codebook.py writes them. The mean and the centres count 1 / unit.
+struct Codebook {
+  std::array<std::int16_t, most_bins> mean;
+  std::array<std::int16_t, shape_axes * most_bins> axes;
+  std::array<std::int16_t, letter_parts * shape_axes> centres;
+};
+constexpr std::array<Codebook, windows.size()> codebooks{{
+#include "handwriting/features/codebook.inc"
+}};
+
+// A part has no share in a shape whose squared distance from it exceeds the nearest's by this.
+// Tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
+constexpr std::array<float, windows.size()> reaches{0.4F, 0.7F};
+
+// Panels score a row as `offset - 2 * dot product`.
+Panels panels_of(const std::int16_t* rows, int count, int width, auto offset_of) {
+  Panels panels(count, width / 2);
+  std::vector<CoarsePair> pairs(width / 2);
+  for (int i = 0; i < count; ++i, rows += width) {
+    for (int j = 0; j < width; j += 2) pairs[j / 2] = {rows[j], rows[j + 1]};
+    panels.set(i, pairs.data(), offset_of(rows));
+  }
+  return panels;
+}
+
+// Rows for Panels to score, a block at a time.
+struct RowBlock {
+  std::array<std::array<CoarsePair, most_bins / 2>, block_rows> rows{};
+
+  std::int16_t* row(int i) { return reinterpret_cast<std::int16_t*>(rows[i].data()); }
+  Block block() const { return {rows[0].data(), rows[1].data(), rows[2].data(), rows[3].data()}; }
+};
+
+}  // namespace
+
+void sort_shapes(const LocalShapes& shapes, int window,
+                 const std::function<void(const SortedShape&)>& visit) {
+  const Codebook& codebook = codebooks[window];
+  const int bins = windows[window].bins();
+  Panels axes = panels_of(codebook.axes.data(), shape_axes, bins, [&](const std::int16_t* axis) {
+    return 2 * std::inner_product(axis, axis + bins, codebook.mean.data(), 0);
+  });
+  Panels centres =
+      panels_of(codebook.centres.data(), letter_parts, shape_axes, [](const std::int16_t* centre) {
+        return std::inner_product(centre, centre + shape_axes, centre, 0);
+      });
+  const auto reach = static_cast<std::int32_t>(reaches[window] * unit * unit);
+  const simd::Shapes& routines = simd::use<simd::Shapes>();
+
+  LocalShapes::Sweep sweep(shapes, windows[window]);
+  RowBlock roots, rounded;
+  std::array<std::array<float, shape_axes>, block_rows> coordinates;
+  std::array<float, letter_parts> shares;
+  const int keys = static_cast<int>(shapes.keys().size());
+  for (int first = 0; first < keys; first += block_rows) {
+    const int count = std::min(block_rows, keys - first);
+    for (int i = 0; i < count; ++i) sweep.next(roots.row(i));
+    axes.score(roots.block());
+    for (int i = 0; i < count; ++i) {
+      routines.normalise(axes.scores(i), coordinates[i].data(), rounded.row(i));
+    }
+    centres.score(rounded.block());
+    for (int i = 0; i < count; ++i) {
+      routines.share_out(centres.scores(i), centres.least(i) + reach, shares.data());
+      visit({first + i, coordinates[i], shares});
+    }
+  }
+}
+
+std::span<const std::int16_t> part_centres(int window) { return codebooks[window].centres; }
+
+}  // namespace hwfast

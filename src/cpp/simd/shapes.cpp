@@ -1,0 +1,161 @@
+#include "simd/shapes.hpp"
+
+#include "simd/direction.hpp"
+
+namespace hwfast::simd {
+namespace {
+
+constexpr int width = lanes<Floats>, directions = DirectionField::directions;
+
+inline Floats root(Floats x) {
+  for (int lane = 0; lane < width; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
+  return x;
+}
+
+// Sums run in eight lanes at every level and are folded in one order, so all give the same bits.
+inline float fold(const float* eight) {
+  return ((eight[0] + eight[4]) + (eight[2] + eight[6])) +
+         ((eight[1] + eight[5]) + (eight[3] + eight[7]));
+}
+
+inline float* node(DirectionField field, int row, int column) {
+  return field.weights + ((row & (DirectionField::rows - 1)) * field.columns + column) * directions;
+}
+
+void standardise(float* rows, float* columns, float* down, const float* along, int count,
+                 float inward, float shear) {
+  for (int i = 0; i < count; i += width) {
+    const auto dy = load<Floats>(down + i), dx = load<Floats>(along + i);
+    const Floats step = inward / (root(dy * dy + dx * dx) + 1e-3F);
+    const Floats row = load<Floats>(rows + i) - step * dx;
+    store(rows + i, row);
+    store(columns + i, load<Floats>(columns + i) + step * dy - shear * row);
+    store(down + i, direction_of(dy, dx - shear * dy));
+  }
+}
+
+void splat(DirectionField field, const Edgel* first, const Edgel* last) {
+  constexpr float bins[directions] = {0, 1, 2, 3, 4, 5, 6, 7};
+  for (; first != last; ++first) {
+    const float y = first->row * field.density, x = first->column * field.density;
+    const int row = static_cast<int>(y), column = static_cast<int>(x);
+    float *upper = node(field, row, column), *lower = node(field, row + 1, column);
+    for (int at = 0; at < directions; at += width) {
+      // The triangle round the direction, which wraps round the circle.
+      const Floats gap = magnitude(load<Floats>(bins + at) - first->direction * directions);
+      const Floats peak = magnitude(gap - directions / 2.F) - (directions / 2.F - 1);
+      const Floats whole = peak > 0 ? peak : 0;
+      const auto share = [&](float* left, Floats weight) {
+        const Floats right = weight * (x - column);
+        store(left, load<Floats>(left) + (weight - right));
+        store(left + directions, load<Floats>(left + directions) + right);
+      };
+      const Floats below = whole * (y - row);
+      share(upper + at, whole - below);
+      share(lower + at, below);
+    }
+  }
+}
+
+void erase(DirectionField field, const Edgel* first, const Edgel* last) {
+  for (; first != last; ++first) {
+    const int row = static_cast<int>(first->row * field.density);
+    const int column = static_cast<int>(first->column * field.density);
+    for (int at = 0; at < 2 * directions; at += width) {
+      store(node(field, row, column) + at, Floats{});
+      store(node(field, row + 1, column) + at, Floats{});
+    }
+  }
+}
+
+template <int cells>
+void root_histogram_of(DirectionField field, int row, int column, std::int16_t* roots) {
+  constexpr int nodes = 2 * cells + 1, size = cells * cells * directions;
+  float bins[size], totals[directions];
+  for (int at = 0; at < directions; at += width) {
+    // A cell takes its 3 x 3 nodes through the filter [1 2 1], across and then down.
+    Floats across[nodes][cells], total{};
+    for (int y = 0; y < nodes; ++y) {
+      const float* left = node(field, row - cells + y, column - cells) + at;
+      for (int x = 0; x < cells; ++x, left += 2 * directions) {
+        const auto middle = load<Floats>(left + directions);
+        across[y][x] = load<Floats>(left) + load<Floats>(left + 2 * directions) + (middle + middle);
+      }
+    }
+    for (int y = 0; y < cells; ++y) {
+      for (int x = 0; x < cells; ++x) {
+        const Floats middle = across[2 * y + 1][x];
+        const Floats cell = across[2 * y][x] + across[2 * y + 2][x] + (middle + middle);
+        store(bins + (y * cells + x) * directions + at, cell);
+        total += cell;
+      }
+    }
+    store(totals + at, total);
+  }
+  const float factor = float{Shapes::unit * Shapes::unit} / (fold(totals) + 1e-6F);
+  for (int i = 0; i < size; ++i) {
+    roots[i] = static_cast<std::int16_t>(__builtin_sqrtf(bins[i] * factor) + 0.5F);
+  }
+}
+
+void root_histogram(DirectionField field, int row, int column, int cells, std::int16_t* roots) {
+  (cells == 3 ? root_histogram_of<3> : root_histogram_of<4>)(field, row, column, roots);
+}
+
+void normalise(const std::int32_t* __restrict projection, float* __restrict coordinates,
+               std::int16_t* __restrict rounded) {
+  float squares[8] = {};
+  for (int i = 0; i < Shapes::axes; i += width) {
+    const auto some = __builtin_convertvector(load<I32s>(projection + i), Floats);
+    store(squares + i % 8, load<Floats>(squares + i % 8) + some * some);
+  }
+  const float factor = 1 / __builtin_sqrtf(fold(squares) + 1);
+  for (int i = 0; i < Shapes::axes; ++i) {
+    coordinates[i] = projection[i] * factor;
+    rounded[i] = static_cast<std::int16_t>(coordinates[i] * Shapes::unit);
+  }
+}
+
+void share_out(const std::int32_t* __restrict scores, std::int32_t limit,
+               float* __restrict shares) {
+  float totals[8] = {};
+  for (int i = 0; i < Shapes::parts; i += width) {
+    const I32s room = limit - load<I32s>(scores + i);
+    const auto nearness = __builtin_convertvector(room > 0 ? room : 0, Floats);
+    const Floats weights = (nearness * nearness) * (nearness * nearness);
+    store(shares + i, weights);
+    store(totals + i % 8, load<Floats>(totals + i % 8) + weights);
+  }
+  const float factor = 1 / fold(totals);
+  for (int i = 0; i < Shapes::parts; ++i) shares[i] *= factor;
+}
+
+// A matrix product, in tiles that stay in registers while all the shapes go by.
+void add_weighted(const float* coordinates, const float* shares, int count, float* sums) {
+  constexpr int axes = Shapes::axes, rows = 4, vectors = 2;
+  for (int part = 0; part < Shapes::parts; part += rows) {
+    for (int axis = 0; axis < axes; axis += vectors * width) {
+      Floats tile[rows * vectors] = {};
+      for (int shape = 0; shape < count; ++shape) {
+#pragma GCC unroll 8
+        for (int i = 0; i < rows * vectors; ++i) {
+          tile[i] += shares[shape * Shapes::parts + part + i / vectors] *
+                     load<Floats>(coordinates + shape * axes + axis + i % vectors * width);
+        }
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < rows * vectors; ++i) {
+        float* sum = sums + (part + i / vectors) * axes + axis + i % vectors * width;
+        store(sum, load<Floats>(sum) + tile[i]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Shapes Shapes::HWFAST_LEVEL{simd::standardise,    simd::splat,     simd::erase,
+                                  simd::root_histogram, simd::normalise, simd::share_out,
+                                  simd::add_weighted};
+
+}  // namespace hwfast::simd

@@ -1,0 +1,77 @@
+"""The default method: how a hand forms each part of a letter, beside the contours' texture.
+
+A description is the contour method's, and then one for each window, as
+src/cpp/handwriting/features/allograph_descriptor.hpp lays them out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwfast._core import contour
+from hwfast._core.allograph import AXES, GAIN, PARTS, STEP_UNIT, UNIT, WINDOWS, describe_allographs
+from hwfast.matching.embeddings import Block, Vectors
+from hwfast.methods.base import Description, Method
+from hwfast.methods.contour import Contour
+from hwfast.page import Page
+
+_TEXTURE = Contour()
+_VALUES = PARTS * AXES
+_WINDOW = np.dtype(
+    [
+        ("values", np.int8, _VALUES),
+        ("contrasts", [("step", "<u2"), ("bits", np.uint8, _VALUES // 4)], 3),
+    ]
+)
+_WINDOWS_START = -len(WINDOWS) * _WINDOW.itemsize
+_SHIFTS = np.array([[0], [2], [4], [6]], np.uint8)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allograph(Method):
+    name = "allograph"
+    drift = 150
+    fitting_options = ("seed",)
+    # Tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
+    blocks = (Block(contour.VALUES, 0.7), *[Block(_VALUES, 1)] * len(WINDOWS))
+
+    def describe(self, page: Page) -> Description:
+        texture = _TEXTURE.describe(page)
+        return np.concatenate([texture, describe_allographs(page.handwriting).ravel()])
+
+    def summarise(self, description: Description) -> Vectors:
+        texture, windows = _split(description)
+        shapes = windows["values"].ravel() * np.float32(UNIT * GAIN)
+        return np.concatenate([_TEXTURE.summarise(texture), shapes])
+
+    def halves(self, description: Description) -> tuple[Description, Description]:
+        texture, windows = _split(description)
+        shift = _contrasts(windows)[:, 0] / UNIT
+
+        def half(own_texture: Description, sign: int, quarters: int) -> Description:
+            own = np.zeros_like(windows)  # nothing is kept of the eighths
+            own["values"] = np.rint(windows["values"] + sign * shift).clip(-127, 127)
+            own["contrasts"][:, 0] = windows["contrasts"][:, quarters]
+            return np.concatenate([own_texture, own.view(np.uint8)])
+
+        left, right = _TEXTURE.halves(texture)
+        return half(left, 1, 1), half(right, -1, 2)
+
+    def contrasts(self, description: Description) -> Vectors:
+        texture, windows = _split(description)
+        return np.hstack([_TEXTURE.contrasts(texture), *_contrasts(windows) * np.float32(GAIN)])
+
+
+def _split(description: Description) -> tuple[Description, NDArray[np.void]]:
+    windows = np.ascontiguousarray(description[_WINDOWS_START:])
+    return description[:_WINDOWS_START], windows.view(_WINDOW)
+
+
+def _contrasts(windows: NDArray[np.void]) -> Vectors:
+    """(window, contrast, value)."""
+    packed = windows["contrasts"]
+    levels = (packed["bits"][:, :, None] >> _SHIFTS & 3).reshape(len(windows), 3, _VALUES)
+    steps = packed["step"][..., None] * np.float32(STEP_UNIT)
+    contrasts: Vectors = (levels - np.float32(1.5)) * steps
+    return contrasts
