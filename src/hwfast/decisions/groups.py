@@ -38,9 +38,13 @@ def group_pages(
     """
     if len(pages) > MOST_PAGES:
         raise HwfastError(f"at most {MOST_PAGES:,} pages can be grouped, not {len(pages):,}")
+    return link(_similarities(pages, *whiten_pile(pages, context)), least_similarity)
+
+
+def whiten_pile(pages: LazyEmbeddings, context: Embeddings | None) -> tuple[Whitening, float]:
+    """The whitening in which a pile's pages are compared, and the leeway of its centre."""
     sample = pages.sample(MOST_FITTED_PAGES - len(context or ()))
-    whitening, leeway = whiten_unlabelled(context + sample if context else sample)
-    return link(_similarities(pages, whitening, leeway), least_similarity)
+    return whiten_unlabelled(context + sample if context else sample)
 
 
 def in_main_hand(pages: LazyEmbeddings, context: Embeddings) -> NDArray[np.bool_]:

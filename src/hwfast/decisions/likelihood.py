@@ -18,6 +18,7 @@ from hwfast.matching.embeddings import (
     Vectors,
     stratified_sample,
 )
+from hwfast.matching.linear import LinearScore, linear_cosine
 from hwfast.matching.whitening import Whitening
 
 _RIDGE = 0.1
@@ -68,6 +69,9 @@ class RatioModel:
         shrink = min(math.sqrt(reliabilities.prod()) / self._usual_reliability, 1)
         log_ratio = self._slope * (score - shrink * self._even_score) / math.log(10)
         return score, float(np.clip(log_ratio, *self.bounds))
+
+    def linear_score(self, vector: Vectors, others: Vectors) -> LinearScore:
+        return linear_cosine(self._whitening, vector, others)
 
     def _held_out_scores(
         self, pages: Embeddings, writers: Indices

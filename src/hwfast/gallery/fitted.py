@@ -12,6 +12,7 @@ from hwfast.decisions.likelihood import RatioModel
 from hwfast.decisions.open_set import FEWEST_WRITERS, fit_open_set
 from hwfast.lazy import choose, lazy_property
 from hwfast.matching.embeddings import Embeddings, Indices, Model, Vectors, stratified_sample
+from hwfast.matching.linear import LinearScore
 from hwfast.matching.search import PageIndex, index_pages
 from hwfast.matching.templates import TEMPLATES, WriterTemplates, fit_templates, pooling_weights
 from hwfast.methods.base import Description, Method
@@ -59,6 +60,12 @@ class FittedGallery:
         scores = self.scores(pages)
         is_same = self._ranks_by_templates or not self.parts["open_set"]
         return scores, scores if is_same else self._template_scores(pages)
+
+    def linear_score(self, vector: Vectors, writer: str) -> LinearScore | None:
+        """An embedding's score for a writer; None if the method has a classifier of its own."""
+        if not self._ranks_by_templates:
+            return None
+        return self._templates.linear_score(vector, self.writer_numbers[writer])
 
     def in_main_hand(self, document: Pages) -> NDArray[np.bool_]:
         return in_main_hand(self.method.embeddings(document), self.parts["document_context"])

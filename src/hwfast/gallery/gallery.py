@@ -432,6 +432,16 @@ class Gallery:
         same, different = self._prepared("held_out").fitted.parts["held_out"]
         return same, different
 
+    def fitted(self, *parts: Part) -> FittedGallery:
+        """The numbers that answers are made from, for the parts of hwfast that explain them."""
+        return self._prepared(*parts).fitted
+
+    def regions_of(self, page: EnrolledPage) -> str | None:
+        """The folder of ALTO or PAGE XML that an enrolled page was read with, if any."""
+        with self._database.reading() as tables:
+            ids = tables.find_scan(page.digest, page.page, page.crop)
+            return next(map(tables.regions, ids), None)
+
     def _id(self, tables: Tables, writer: str) -> int:
         found = tables.find_writer(writer_name(writer))
         if found is None:

@@ -8,6 +8,7 @@ import numpy as np
 from hwfast.blas import one_blas_thread
 from hwfast.matching.discriminant import fit_discriminant
 from hwfast.matching.embeddings import Embeddings, Indices, LazyEmbeddings, Model, Vectors, unit
+from hwfast.matching.linear import LinearScore, linear_template_score
 from hwfast.matching.projection import Projection
 
 TEMPLATES = "whitened_templates"
@@ -40,6 +41,9 @@ class WriterTemplates:
         """Give the cosine between each page and each writer, on the axes that the writers span."""
         scores: Vectors = self._project(vectors) @ self._templates.T
         return scores
+
+    def linear_score(self, vector: Vectors, writer: int) -> LinearScore:
+        return linear_template_score(self._project, self._templates[writer], vector)
 
 
 def pooling_weights(pages: Embeddings) -> Vectors:

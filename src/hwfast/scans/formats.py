@@ -30,6 +30,8 @@ class Pages(NamedTuple):
     decode: Callable[[int], Planes]
     """Upright planes or views of them, by an index from 0."""
     close: Callable[[], object] = lambda: None
+    inches: Callable[[int], tuple[float, float]] | None = None
+    """The size of the paper, for a format that has one."""
 
 
 def format_of(content: Content) -> str:

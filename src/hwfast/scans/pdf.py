@@ -44,7 +44,7 @@ at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_loc
 def open_pages(content: Content, read: ReadOptions) -> Pages:
     with _lock:
         document = _Document(_without_padding(content), read)
-        return Pages(len(document.pdfium), document.decode, document.close)
+        return Pages(len(document.pdfium), document.decode, document.close, document.inches)
 
 
 def _without_padding(content: Content) -> Content:
@@ -81,6 +81,11 @@ class _Document:
                         return self._decode(page, usual_entries)
                 known, unknown = self._entries_on(index), Entries(is_masked=not self._is_usual)
                 return self._decode(page, lambda size: (known.get(size) or [unknown]).pop(0))
+
+    def inches(self, index: int) -> tuple[float, float]:
+        with _lock:
+            width, height = self.pdfium.get_page_size(index)
+        return width / 72, height / 72
 
     def close(self) -> None:
         with _lock:

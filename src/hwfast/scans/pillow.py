@@ -40,12 +40,12 @@ def open_pages(content: Content, read: ReadOptions) -> Pages:
     if format_of(content) == "HEIC":
         return _open_heic(content, read)
     with _limit_named():
-        image = _open(content)
+        image = open_image(content)
     try:
         count = getattr(image, "n_frames", 1)
     except (IndexError, struct.error):  # a GIF that is cut short keeps the frames before the cut
         count = image.tell() + 1
-        image = _open(content)
+        image = open_image(content)
 
     def decode(index: int) -> Planes:
         read.check_size(image.height, image.width)
@@ -58,7 +58,7 @@ def open_pages(content: Content, read: ReadOptions) -> Pages:
 
 
 def decode_stored_jpeg(content: Content, *, is_ycbcr: bool) -> Planes:
-    with _open(content) as image:
+    with open_image(content) as image:
         image.draft("YCbCr" if is_ycbcr else None, None)
         return stored_in(image)
 
@@ -90,7 +90,7 @@ def _limit_named() -> Iterator[None]:
         raise UnreadableScanError(f"too large for Pillow ({error})") from error
 
 
-def _open(content: Content) -> "ImageFile":
+def open_image(content: Content) -> "ImageFile":
     """Open with the one plugin needed. Image.open would also apply a lower size limit."""
     name = format_of(content)
     plugin = _PLUGINS.get(name, name.title())

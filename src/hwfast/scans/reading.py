@@ -119,6 +119,14 @@ class ScanFile:
             scan = Scan(grey, self.file, page, chroma=chroma, regions=regions)
             return cropped(scan, crop or self._read.crop)
 
+    def stated_dpi(self, scan: Scan) -> float | None:
+        """The resolution that the file states for a page that was read from it, if any."""
+        from hwfast.scans.resolution import stated_dpi
+
+        with self._reporting(scan.page), self._unchanged():
+            shape = scan.whole_shape or scan.grey.shape
+            return stated_dpi(self._content, self._pages, scan.page - 1, shape)
+
     def close(self) -> None:
         self._opened.close()
 
