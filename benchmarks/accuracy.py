@@ -1,119 +1,128 @@
-"""Top-1 with one enrolled page a writer, beside the rivals: `python -m benchmarks.accuracy`.
+"""Top-1 on every real set, beside the rivals: `python -m benchmarks.accuracy`.
 
-A refused page counts as an error. "Odd" are the writers on whom no descriptor was tuned.
+A refused page counts as an error. All writers are enrolled; "untuned" counts only the queries by
+every second writer, on whom no descriptor was tuned.
 """
 
 import argparse
-from functools import partial
-from itertools import product
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.hard_pages import CONDITIONS
-from benchmarks.labelled import (
-    Labelled,
-    add_folder_options,
-    hard_queries,
-    percent,
-    pick,
-)
+from benchmarks.labelled import Labelled, add_folder_options, hard_queries, percent, pick
 from benchmarks.rivals import hinge, sift
+from hwfast.matching.embeddings import Block
 from hwfast.methods import METHOD_NAMES, make_method
+from hwfast.methods.allograph import Allograph
 
-SETS = "iam", "arabic", "csafe"
-UNTUNED_SETS = "iam-forms", "wills"
+# Which files are enrolled, by name. The others are the queries.
+AHAWP_ENROLLED = "abjadiyah", "azan", "fasayakfeekahum", "ghazaal", "qashtah"
+CUTTINGS = {
+    "and": lambda name: name[4] in "ab",
+    "ahawp": lambda name: name.split("_")[1] in AHAWP_ENROLLED,
+    "khatt": lambda name: "Para2" in name,
+}
+PAGES = "iam", "iam-forms", "arabic", "csafe", "wills", "medieval", "manuscripts", "notebooks"
+FIRST_PAGES = "first_pages", *CONDITIONS
+# Which of allograph's blocks have a say.
+PARTS = {"small-window": (0, 1, 0), "large-window": (0, 0, 1), "both-windows": (0, 1, 1)}
 
 
-def ours(name):
-    method = make_method(name)
-
+def ours(method):
     def score(known, writers, queries):
         return method.score(method.fit(known, writers), queries)
 
     return lambda pages: pages.describe(method), score
 
 
+def part_of_allograph(says):
+    class Part(Allograph):
+        blocks = tuple(Block(b.size, say) for b, say in zip(Allograph.blocks, says, strict=True))
+
+    return ours(Part())
+
+
 def rival(describe, score):
     return lambda pages: [describe(file) for file in pages.files], score
 
 
-def hits(score, known, descriptions, enrolled, query_sets):
-    """For each set, whether each page that is not enrolled gets its writer first, and by whom."""
-    asked = [
-        (name, writer, description)
-        for name, (pages, described) in query_sets.items()
-        for writer, file, description in zip(pages.writers, pages.names, described, strict=True)
-        if (writer, file) not in zip(known.writers[enrolled], known.names[enrolled], strict=True)
-    ]
-    queries = [description for *_, description in asked if description is not None]
-    scores = score(pick(descriptions, enrolled), np.arange(len(enrolled)), queries)
-    answers = iter(known.writers[enrolled][scores.argmax(axis=1)])
-    found = {name: [] for name in query_sets}
-    for name, writer, description in asked:
-        found[name].append((description is not None and next(answers) == writer, writer))
-    return found
+def hits(score, known, enrolled, asked, queries):
+    """Each query's writer, and whether that writer is ranked first."""
+    enrolled = [index for index in enrolled if known.descriptions[index] is not None]
+    names, writers = np.unique(known.writers[enrolled], return_inverse=True)
+    read = [index for index in queries if asked.descriptions[index] is not None]
+    scores = score(pick(known.descriptions, enrolled), writers, pick(asked.descriptions, read))
+    answers = dict(zip(read, names[scores.argmax(axis=1)], strict=True))
+    return [(asked.writers[index], answers.get(index) == asked.writers[index]) for index in queries]
 
 
-def in_turn(score, pages, descriptions):
-    """Hits with each writer's first page enrolled, then their second, and so on."""
+def by_name(score, pages, is_enrolled):
+    enrolled = np.array([is_enrolled(name) for name in pages.names])
+    queries = ~enrolled & np.isin(pages.writers, pages.writers[enrolled])
+    return hits(score, pages, np.flatnonzero(enrolled), pages, np.flatnonzero(queries))
+
+
+def in_turn(score, pages):
+    """Each writer's first page is enrolled, then their second, and so on."""
     writers, counts = np.unique(pages.writers, return_counts=True)
-    turns = []
+    found = []
     for turn in range(counts.max()):
         # Writers who have run out of pages stay enrolled, but are not asked again.
         enrolled = [pages.pages_of([w], turn % n)[0] for w, n in zip(writers, counts, strict=True)]
-        found = hits(score, pages, descriptions, enrolled, {"": (pages, descriptions)})
-        turns += [one for one in found[""] if one[1] in writers[counts > turn]]
-    return turns
+        asked = np.flatnonzero(np.isin(pages.writers, writers[counts > turn]))
+        found += hits(score, pages, enrolled, pages, np.setdiff1d(asked, enrolled))
+    return found
 
 
-def measure(contender, arguments, pooled):
-    describe, score = contender
-    rows = {}
-    for name in SETS + (UNTUNED_SETS if pooled else ()):
-        pages = Labelled.of(arguments.data / name)
-        descriptions = describe(pages)
-        query_sets = {name: (pages, descriptions)}
-        for condition in arguments.conditions if name == "iam" else ():
-            harder = Labelled.of(hard_queries(arguments, condition))
-            query_sets[condition] = harder, describe(harder)
+def measure(describe, score, arguments):
+    """For each set, the queries' hits, and which of them are by untuned writers."""
+
+    @cache
+    def read(folder):
+        pages = Labelled.of(folder)
+        pages.descriptions = describe(pages)
+        return pages
+
+    for name in arguments.sets:
+        pages = read(arguments.data / ("iam" if name in FIRST_PAGES else name))
         writers = np.unique(pages.writers)
-        rows |= hits(score, pages, descriptions, pages.pages_of(writers), query_sets)
-        if pooled and name in ("iam", "arabic"):
-            turns = rows[f"{name}, each page enrolled in turn"] = in_turn(
-                score, pages, descriptions
-            )
-            rows[f"{name}, odd writers of those"] = [
-                one for one in turns if one[1] in writers[1::2]
-            ]
-    return {name: [hit for hit, _ in found] for name, found in rows.items()}
+        if name in CUTTINGS:
+            found = by_name(score, pages, CUTTINGS[name])
+        elif name in FIRST_PAGES:
+            enrolled = pages.pages_of(writers)
+            asked = read(hard_queries(arguments, name)) if name in CONDITIONS else pages
+            queries = np.flatnonzero(~np.isin(asked.names, pages.names[enrolled]))
+            found = hits(score, pages, enrolled, asked, queries)
+        else:
+            found = in_turn(score, pages)
+        owners, right = map(np.array, zip(*found, strict=True))
+        yield name, right, np.isin(owners, writers[1::2])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_folder_options(parser)
-    parser.add_argument("contenders", nargs="*", default=["contour", "hinge", "sift"])
+    parser.add_argument("contenders", nargs="*", default=["allograph", "contour", "sift"])
     parser.add_argument("--sift-cache", type=Path, default="build/sift")
-    parser.add_argument("--conditions", nargs="*", choices=CONDITIONS, default=[*CONDITIONS])
-    parser.add_argument("--in-turn", nargs="+", help="only these sets, each page enrolled in turn")
+    parser.add_argument("--sets", nargs="+", default=[*CUTTINGS, *PAGES, *FIRST_PAGES])
     arguments = parser.parse_args()
-    contenders = {name: partial(ours, name) for name in METHOD_NAMES} | {
+    contenders = {
+        **{name: lambda name=name: ours(make_method(name)) for name in METHOD_NAMES},
+        **{name: partial(part_of_allograph, says) for name, says in PARTS.items()},
         "hinge": lambda: rival(hinge.describe, hinge.score),
         "sift": lambda: rival(partial(sift.describe, cache=arguments.sift_cache), sift.score),
     }
-    for name, folder in product(arguments.contenders, arguments.in_turn or ()):
-        (describe, score), pages = contenders[name](), Labelled.of(arguments.data / folder)
-        found = [hit for hit, _ in in_turn(score, pages, describe(pages))]
-        print(
-            f"{name}, {folder}: {len(found)} queries  {percent(sum(found), len(found))}", flush=True
-        )
-    for name in () if arguments.in_turn else arguments.contenders:
-        rows = measure(contenders[name](), arguments, pooled=name == "contour")
-        print(f"\n{name}: top-1 in percent (95% interval)")
-        for row, found in rows.items():
-            print(f"  {row:36} {len(found):4} queries  {percent(sum(found), len(found))}")
-        counted = *SETS, *arguments.conditions
-        print("  errors in all:", sum(rows[row].count(False) for row in counted))
+    for contender in arguments.contenders:
+        print(f"{contender}: top-1 in percent (95% interval), of all writers and of the untuned")
+        errors = np.zeros(2, int)
+        for name, right, untuned in measure(*contenders[contender](), arguments):
+            shares = (f"{len(r):4} {percent(r.sum(), len(r)):18}" for r in (right, right[untuned]))
+            print(f"  {name:16}", *shares, flush=True)
+            if name not in FIRST_PAGES:
+                errors += (~right).sum(), (~right[untuned]).sum()
+        print("  errors over the real sets:", *errors)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC
 
 from benchmarks.rivals.hinge import read
 
@@ -40,13 +40,12 @@ def score(known, writers, queries):
     """
     centres = _fit_codebook(known)
     known, queries = (np.array([_vlad(page, centres) for page in s]) for s in (known, queries))
-    # The weights lie in the span of the known pages, so the SVMs are trained in that small basis.
-    basis, _ = np.linalg.qr(known.T)
-    known, queries = known @ basis, queries @ basis
-    machine = LinearSVC(C=SVM_COST, class_weight="balanced", dual=False)
+    # One Gram matrix serves every writer's machine.
+    gram, to_known = known @ known.T, queries @ known.T
+    machine = SVC(C=SVM_COST, kernel="precomputed", class_weight="balanced")
     return np.column_stack(
         [
-            machine.fit(known, np.equal(writers, writer)).decision_function(queries)
+            machine.fit(gram, np.equal(writers, writer)).decision_function(to_known)
             for writer in range(max(writers) + 1)
         ]
     )

@@ -68,8 +68,10 @@ void define(py::module_& module) {
         const int count = std::ssize(shapes.keys());
         std::vector<float> coordinates(count * shape_axes), shares(count * letter_parts);
         sort_shapes(shapes, window, [&](const SortedShape& shape) {
-          std::ranges::copy(shape.coordinates, &coordinates[shape.key * shape_axes]);
-          std::ranges::copy(shape.shares, &shares[shape.key * letter_parts]);
+          std::ranges::transform(shape.coordinates, &coordinates[shape.key * shape_axes],
+                                 [](float value) { return value / simd::Shapes::unit; });
+          std::ranges::transform(shape.shares, &shares[shape.key * letter_parts],
+                                 [](float value) { return value / simd::Shapes::whole; });
         });
         return std::pair(array_of<float>(std::move(coordinates), {count, shape_axes}),
                          array_of<float>(std::move(shares), {count, letter_parts}));

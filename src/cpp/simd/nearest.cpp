@@ -15,19 +15,6 @@ Doubles load_widened(const float* from) {
 #endif
 }
 
-// Multiplies 16-bit lanes and adds the products two by two.
-I32s dot_pairs(I32s a, I32s b) {
-#if defined(__AVX2__)
-  return reinterpret_cast<I32s>(
-      _mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
-#elif defined(__x86_64__)
-  return reinterpret_cast<I32s>(
-      _mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
-#else
-  return (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
-#endif
-}
-
 I32s lesser(I32s a, I32s b) { return a < b ? a : b; }
 
 double squared_distance(const float* a, const float* b, int width) {

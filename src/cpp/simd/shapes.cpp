@@ -102,51 +102,67 @@ void root_histogram(DirectionField field, int row, int column, int cells, std::i
   (cells == 3 ? root_histogram_of<3> : root_histogram_of<4>)(field, row, column, roots);
 }
 
-void normalise(const std::int32_t* __restrict projection, float* __restrict coordinates,
-               std::int16_t* __restrict rounded) {
+void normalise(const std::int32_t* __restrict projection, std::int16_t* __restrict coordinates) {
   float squares[8] = {};
   for (int i = 0; i < Shapes::axes; i += width) {
     const auto some = __builtin_convertvector(load<I32s>(projection + i), Floats);
     store(squares + i % 8, load<Floats>(squares + i % 8) + some * some);
   }
-  const float factor = 1 / __builtin_sqrtf(fold(squares) + 1);
+  const float factor = Shapes::unit / __builtin_sqrtf(fold(squares) + 1);
   for (int i = 0; i < Shapes::axes; ++i) {
-    coordinates[i] = projection[i] * factor;
-    rounded[i] = static_cast<std::int16_t>(coordinates[i] * Shapes::unit);
+    coordinates[i] = static_cast<std::int16_t>(projection[i] * factor);
   }
 }
 
 void share_out(const std::int32_t* __restrict scores, std::int32_t limit,
-               float* __restrict shares) {
-  float totals[8] = {};
+               std::int16_t* __restrict shares) {
+  float weights[Shapes::parts], totals[8] = {};
   for (int i = 0; i < Shapes::parts; i += width) {
     const I32s room = limit - load<I32s>(scores + i);
     const auto nearness = __builtin_convertvector(room > 0 ? room : 0, Floats);
-    const Floats weights = (nearness * nearness) * (nearness * nearness);
-    store(shares + i, weights);
-    store(totals + i % 8, load<Floats>(totals + i % 8) + weights);
+    const Floats some = (nearness * nearness) * (nearness * nearness);
+    store(weights + i, some);
+    store(totals + i % 8, load<Floats>(totals + i % 8) + some);
   }
-  const float factor = 1 / fold(totals);
-  for (int i = 0; i < Shapes::parts; ++i) shares[i] *= factor;
+  const float factor = Shapes::whole / fold(totals);
+  for (int i = 0; i < Shapes::parts; ++i) {
+    shares[i] = static_cast<std::int16_t>(weights[i] * factor + 0.5F);
+  }
+}
+
+// Puts the values of two shapes side by side, as `dot_pairs` takes them.
+template <int size>
+void interleave(const std::int16_t* __restrict rows, int pairs, std::int16_t* __restrict out) {
+  for (; pairs > 0; --pairs, rows += 2 * size, out += 2 * size) {
+    for (int i = 0; i < size; ++i) {
+      out[2 * i] = rows[i];
+      out[2 * i + 1] = rows[size + i];
+    }
+  }
 }
 
 // A matrix product, in tiles that stay in registers while all the shapes go by.
-void add_weighted(const float* coordinates, const float* shares, int count, float* sums) {
-  constexpr int axes = Shapes::axes, rows = 4, vectors = 2;
-  for (int part = 0; part < Shapes::parts; part += rows) {
+void add_weighted(const std::int16_t* coordinates, const std::int16_t* shares, int count,
+                  float* sums) {
+  constexpr int axes = Shapes::axes, parts = Shapes::parts, rows = 4, vectors = 2;
+  alignas(64) std::int16_t places[Shapes::batch * axes], weights[Shapes::batch * parts];
+  interleave<axes>(coordinates, count / 2, places);
+  interleave<parts>(shares, count / 2, weights);
+  for (int part = 0; part < parts; part += rows) {
     for (int axis = 0; axis < axes; axis += vectors * width) {
-      Floats tile[rows * vectors] = {};
-      for (int shape = 0; shape < count; ++shape) {
+      I32s tile[rows * vectors] = {};
+      for (int shape = 0; shape < count; shape += 2) {
 #pragma GCC unroll 8
         for (int i = 0; i < rows * vectors; ++i) {
-          tile[i] += shares[shape * Shapes::parts + part + i / vectors] *
-                     load<Floats>(coordinates + shape * axes + axis + i % vectors * width);
+          const auto two = load<std::int32_t>(weights + shape * parts + 2 * (part + i / vectors));
+          const auto place = load<I32s>(places + shape * axes + 2 * (axis + i % vectors * width));
+          tile[i] += dot_pairs(I32s{} + two, place);
         }
       }
 #pragma GCC unroll 8
       for (int i = 0; i < rows * vectors; ++i) {
         float* sum = sums + (part + i / vectors) * axes + axis + i % vectors * width;
-        store(sum, load<Floats>(sum) + tile[i]);
+        store(sum, load<Floats>(sum) + __builtin_convertvector(tile[i], Floats));
       }
     }
   }

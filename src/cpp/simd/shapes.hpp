@@ -24,6 +24,8 @@ struct Shapes {
   // A shape has coordinates on `axes` axes, and a share in each of `parts` letter parts. A unit
   // vector is rounded to the length `unit`.
   static constexpr int axes = 48, parts = 64, unit = 4096;
+  // A shape's shares sum to about this. So many shapes can be summed in 32 bits.
+  static constexpr int whole = 16384, batch = 30;
   // Floats past the end of an array that `standardise` may read and write.
   static constexpr int slack = 8;
 
@@ -38,13 +40,15 @@ struct Shapes {
   // The histogram of 3 x 3 or 4 x 4 cells, two nodes apart, round a node. Writes the root of each
   // bin's share, which makes a unit vector.
   void (*root_histogram)(DirectionField field, int row, int column, int cells, std::int16_t* roots);
-  // Scales a projection to length 1, and writes it both as floats and rounded.
-  void (*normalise)(const std::int32_t* projection, float* coordinates, std::int16_t* rounded);
+  // Scales a projection to the length `unit`.
+  void (*normalise)(const std::int32_t* projection, std::int16_t* coordinates);
   // Shares a shape among the parts whose scores are under the limit, by the quadweight kernel:
-  // much like a Gaussian, but with no exponential. The shares sum to 1.
-  void (*share_out)(const std::int32_t* scores, std::int32_t limit, float* shares);
-  // For `count` shapes, adds each one's coordinates to each part's row of `sums`, by its share.
-  void (*add_weighted)(const float* coordinates, const float* shares, int count, float* sums);
+  // much like a Gaussian, but with no exponential.
+  void (*share_out)(const std::int32_t* scores, std::int32_t limit, std::int16_t* shares);
+  // For an even count of shapes, adds each one's coordinates times its share in a part to that
+  // part's row of `sums`.
+  void (*add_weighted)(const std::int16_t* coordinates, const std::int16_t* shares, int count,
+                       float* sums);
 
   static const Shapes baseline, avx2;
 };

@@ -45,6 +45,19 @@ inline void store(void* to, Vector vector) {
   std::memcpy(to, &vector, sizeof vector);
 }
 
+// Multiplies 16-bit lanes and adds the products two by two.
+inline I32s dot_pairs(I32s a, I32s b) {
+#if defined(__AVX2__)
+  return reinterpret_cast<I32s>(
+      _mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+#elif defined(__x86_64__)
+  return reinterpret_cast<I32s>(
+      _mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#else
+  return (a << 16 >> 16) * (b << 16 >> 16) + (a >> 16) * (b >> 16);
+#endif
+}
+
 // One bit for each lane of a byte comparison, the first lane lowest.
 inline std::uint32_t bits_of(I8s mask) {
 #if defined(__AVX2__)

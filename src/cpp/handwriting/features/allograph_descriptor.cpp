@@ -9,6 +9,8 @@
 namespace hwfast {
 namespace {
 
+using simd::Shapes;
+
 constexpr int quarters = 4;
 
 using Values = std::array<float, allograph_values>;
@@ -33,29 +35,30 @@ class Residuals {
   }
 
   Values sums(std::span<const std::int16_t> centres) {
+    if (waiting_ % 2 != 0) std::fill_n(&shares_[waiting_++ * letter_parts], letter_parts, 0);
     flush();
     Values residuals;
     for (int part = 0; part < letter_parts; ++part) {
-      const float mass = masses_[part] / simd::Shapes::unit;
+      const float mass = masses_[part];
       for (int i = part * shape_axes; i < (part + 1) * shape_axes; ++i) {
-        residuals[i] = sums_[i] - mass * centres[i];
+        residuals[i] = (sums_[i] - mass * centres[i]) * (1.F / (Shapes::unit * Shapes::whole));
       }
     }
     return residuals;
   }
 
  private:
-  static constexpr int batch = 24;
+  static constexpr int batch = Shapes::batch;
 
   void flush() {
-    simd::use<simd::Shapes>().add_weighted(coordinates_.data(), shares_.data(),
-                                           std::exchange(waiting_, 0), sums_.data());
+    simd::use<Shapes>().add_weighted(coordinates_.data(), shares_.data(),
+                                     std::exchange(waiting_, 0), sums_.data());
   }
 
   alignas(64) Values sums_{};
-  std::array<float, batch * shape_axes> coordinates_;
-  std::array<float, batch * letter_parts> shares_;
-  std::array<float, letter_parts> masses_{};
+  std::array<std::int16_t, batch * shape_axes> coordinates_{};
+  std::array<std::int16_t, batch * letter_parts> shares_{};
+  std::array<std::int32_t, letter_parts> masses_{};
   int waiting_ = 0;
 };
 

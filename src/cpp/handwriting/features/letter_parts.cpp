@@ -61,21 +61,21 @@ void sort_shapes(const LocalShapes& shapes, int window,
   const simd::Shapes& routines = simd::use<simd::Shapes>();
 
   LocalShapes::Sweep sweep(shapes, windows[window]);
-  RowBlock roots, rounded;
-  std::array<std::array<float, shape_axes>, block_rows> coordinates;
-  std::array<float, letter_parts> shares;
+  RowBlock roots, coordinates;
+  std::array<std::int16_t, letter_parts> shares;
   const int keys = static_cast<int>(shapes.keys().size());
   for (int first = 0; first < keys; first += block_rows) {
     const int count = std::min(block_rows, keys - first);
     for (int i = 0; i < count; ++i) sweep.next(roots.row(i));
     axes.score(roots.block());
     for (int i = 0; i < count; ++i) {
-      routines.normalise(axes.scores(i), coordinates[i].data(), rounded.row(i));
+      routines.normalise(axes.scores(i), coordinates.row(i));
     }
-    centres.score(rounded.block());
+    centres.score(coordinates.block());
     for (int i = 0; i < count; ++i) {
       routines.share_out(centres.scores(i), centres.least(i) + reach, shares.data());
-      visit({first + i, coordinates[i], shares});
+      visit({first + i, std::span<const std::int16_t, shape_axes>(coordinates.row(i), shape_axes),
+             shares});
     }
   }
 }

@@ -13,10 +13,10 @@ constexpr int shape_axes = simd::Shapes::axes, letter_parts = simd::Shapes::part
 struct SortedShape {
   // Its place among the keys.
   int key;
-  // A unit vector, on the whitened principal axes of the histograms.
-  std::span<const float, shape_axes> coordinates;
-  // Its share in each part, the more the nearer that part's centre lies. They sum to 1.
-  std::span<const float, letter_parts> shares;
+  // On the whitened principal axes of the histograms. Their length is Shapes::unit.
+  std::span<const std::int16_t, shape_axes> coordinates;
+  // Its share in each part, the more the nearer that part's centre lies. They sum to Shapes::whole.
+  std::span<const std::int16_t, letter_parts> shares;
 };
 
 // Visits the shape at each key in turn, as windows[window] sees it.
