@@ -26,8 +26,8 @@ CUTTINGS = {
 }
 PAGES = "iam", "iam-forms", "arabic", "csafe", "wills", "medieval", "manuscripts", "notebooks"
 FIRST_PAGES = "first_pages", *CONDITIONS
-# Which of allograph's blocks have a say.
-PARTS = {"small-window": (0, 1, 0), "large-window": (0, 0, 1), "both-windows": (0, 1, 1)}
+# How many of allograph's blocks have a say: texture, small window, large window, size and pen.
+PARTS = {"small-window": 2, "both-windows": 3}
 
 
 def ours(method):
@@ -37,9 +37,11 @@ def ours(method):
     return lambda pages: pages.describe(method), score
 
 
-def part_of_allograph(says):
+def part_of_allograph(count):
     class Part(Allograph):
-        blocks = tuple(Block(b.size, say) for b, say in zip(Allograph.blocks, says, strict=True))
+        blocks = tuple(
+            Block(b.size, b.weight * (i < count)) for i, b in enumerate(Allograph.blocks)
+        )
 
     return ours(Part())
 
@@ -110,7 +112,7 @@ def main():
     arguments = parser.parse_args()
     contenders = {
         **{name: lambda name=name: ours(make_method(name)) for name in METHOD_NAMES},
-        **{name: partial(part_of_allograph, says) for name, says in PARTS.items()},
+        **{name: partial(part_of_allograph, count) for name, count in PARTS.items()},
         "hinge": lambda: rival(hinge.describe, hinge.score),
         "sift": lambda: rival(partial(sift.describe, cache=arguments.sift_cache), sift.score),
     }

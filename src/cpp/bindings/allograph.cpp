@@ -24,10 +24,11 @@ void define(py::module_& module) {
   module.attr("UNIT") = allograph_unit;
   module.attr("STEP_UNIT") = allograph_step_unit;
   module.attr("GAIN") = allograph_gain;
+  module.attr("SIZE_AND_PEN_VALUES") = size_and_pen_values;
+  module.attr("SIZE_AND_PEN_UNIT") = size_and_pen_unit;
   module.def("describe_allographs", [](const Handwriting& page) {
     auto bytes = without_gil([&] { return describe_allographs(page.contours, page.geometry); });
-    return array_of<std::uint8_t>(std::move(bytes),
-                                  {static_cast<int>(windows.size()), allograph_description_size});
+    return array_of<std::uint8_t>(std::move(bytes), {allograph_description_size});
   });
   module.def("part_centres", [](int window) {
     checked_window(window);

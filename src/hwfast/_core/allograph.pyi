@@ -10,6 +10,8 @@ ROOT_UNIT: float
 UNIT: float
 STEP_UNIT: float
 GAIN: float
+SIZE_AND_PEN_VALUES: int
+SIZE_AND_PEN_UNIT: float
 
 def describe_allographs(page: Handwriting, /) -> NDArray[np.uint8]: ...
 def part_centres(window: int, /) -> NDArray[np.int16]: ...

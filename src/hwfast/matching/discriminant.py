@@ -22,10 +22,10 @@ from hwfast.matching.projection import MOST_AXES, Standardisation, principal_axe
 # a larger gallery's own pages show better than the other how a hand varies.
 _MOST_SAMPLED_PAGES = 512
 # In mean squared lengths of a row of the scatter.
-_RIDGE = 0.15
+_RIDGE = 0.25
 # How far the ways in which many hands differ together are played down, beside those in which one
 # hand varies.
-_WEIGHT_OF_WRITERS = 0.35
+_WEIGHT_OF_WRITERS = 0.3
 
 
 class Scatter:

@@ -7,14 +7,20 @@ import numpy as np
 
 from hwfast.blas import one_blas_thread
 from hwfast.matching.discriminant import fit_discriminant
-from hwfast.matching.embeddings import Embeddings, Indices, LazyEmbeddings, Model, Vectors, unit
+from hwfast.matching.embeddings import (
+    Embeddings,
+    Indices,
+    LazyEmbeddings,
+    Model,
+    Vectors,
+    dot_rows,
+    unit,
+)
 from hwfast.matching.linear import LinearScore, linear_template_score
 from hwfast.matching.projection import Projection
 
 TEMPLATES = "whitened_templates"
 """The array by which a model is known to hold templates."""
-
-_ATTENUATION = 0.3
 
 
 @one_blas_thread
@@ -25,8 +31,11 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     sums = np.zeros((writers.max() + 1, len(project.axes)), np.float32)
     for vectors, own in pages.by_writer(writers):
         np.add.at(sums, own, project(vectors))
-    boost = (1 + 1 / np.bincount(writers)) ** _ATTENUATION
-    return axes | {TEMPLATES: unit(sums) * (boost / boost.max())[:, None].astype(np.float32)}
+    # Z-norm: other hands' scores scatter as the length of the filter that a template amounts to.
+    # Without it, writers with few pages would lose to those with many.
+    templates = unit(sums)
+    lengths = np.sqrt(dot_rows(templates @ (project.axes @ project.axes.T), templates) + 1e-12)
+    return axes | {TEMPLATES: templates * (lengths.min() / lengths)[:, None]}
 
 
 class WriterTemplates:
@@ -38,7 +47,7 @@ class WriterTemplates:
 
     @one_blas_thread
     def score(self, vectors: Vectors) -> Vectors:
-        """Give the cosine between each page and each writer, on the axes that the writers span."""
+        """Give the cosine between each page and each writer, times that writer's Z-norm factor."""
         scores: Vectors = self._project(vectors) @ self._templates.T
         return scores
 

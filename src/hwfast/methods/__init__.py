@@ -10,8 +10,8 @@ from hwfast.methods.base import Method
 
 __all__ = ["DEFAULT_METHOD", "METHOD_NAMES", "Method", "make_method", "make_methods"]
 
-DEFAULT_METHOD = "contour"
-METHOD_NAMES = ("allograph", "contour", "word-lvq", "word-geometry", "fragments")
+DEFAULT_METHOD = "allograph"
+METHOD_NAMES = (DEFAULT_METHOD, "contour", "word-lvq", "word-geometry", "fragments")
 __getattr__ = lazy_loader.attach(__name__, [name.replace("-", "_") for name in METHOD_NAMES])[0]
 
 MethodChoice: TypeAlias = str | Method | type[Method]

@@ -1,6 +1,6 @@
 """The default method: how a hand forms each part of a letter, beside the contours' texture.
 
-A description is the contour method's, and then one for each window, as
+A description is the contour method's, then one for each window, then size and pen, as
 src/cpp/handwriting/features/allograph_descriptor.hpp lays them out.
 """
 
@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core import contour
-from hwfast._core.allograph import AXES, GAIN, PARTS, STEP_UNIT, UNIT, WINDOWS, describe_allographs
+from hwfast._core.allograph import (
+    AXES,
+    GAIN,
+    PARTS,
+    SIZE_AND_PEN_UNIT,
+    SIZE_AND_PEN_VALUES,
+    STEP_UNIT,
+    UNIT,
+    WINDOWS,
+    describe_allographs,
+)
 from hwfast.matching.embeddings import Block, Vectors
 from hwfast.methods.base import Description, Method
 from hwfast.methods.contour import Contour
@@ -24,7 +34,8 @@ _WINDOW = np.dtype(
         ("contrasts", [("step", "<u2"), ("bits", np.uint8, _VALUES // 4)], 3),
     ]
 )
-_WINDOWS_START = -len(WINDOWS) * _WINDOW.itemsize
+_WINDOWS_END = -SIZE_AND_PEN_VALUES
+_WINDOWS_START = _WINDOWS_END - len(WINDOWS) * _WINDOW.itemsize
 _SHIFTS = np.array([[0], [2], [4], [6]], np.uint8)
 
 
@@ -34,38 +45,47 @@ class Allograph(Method):
     drift = 150
     fitting_options = ("seed",)
     # Tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
-    blocks = (Block(contour.VALUES, 0.7), *[Block(_VALUES, 1)] * len(WINDOWS))
+    blocks = (
+        Block(contour.VALUES, 0.7),
+        *[Block(_VALUES, 1)] * len(WINDOWS),
+        Block(SIZE_AND_PEN_VALUES, 0.25),
+    )
 
     def describe(self, page: Page) -> Description:
         texture = _TEXTURE.describe(page)
-        return np.concatenate([texture, describe_allographs(page.handwriting).ravel()])
+        return np.concatenate([texture, describe_allographs(page.handwriting)])
 
     def summarise(self, description: Description) -> Vectors:
-        texture, windows = _split(description)
+        texture, windows, size_and_pen = _split(description)
         shapes = windows["values"].ravel() * np.float32(UNIT * GAIN)
-        return np.concatenate([_TEXTURE.summarise(texture), shapes])
+        return np.concatenate(
+            [_TEXTURE.summarise(texture), shapes, size_and_pen * np.float32(SIZE_AND_PEN_UNIT)]
+        )
 
     def halves(self, description: Description) -> tuple[Description, Description]:
-        texture, windows = _split(description)
+        texture, windows, size_and_pen = _split(description)
         shift = _contrasts(windows)[:, 0] / UNIT
 
         def half(own_texture: Description, sign: int, quarters: int) -> Description:
             own = np.zeros_like(windows)  # nothing is kept of the eighths
             own["values"] = np.rint(windows["values"] + sign * shift).clip(-127, 127)
             own["contrasts"][:, 0] = windows["contrasts"][:, quarters]
-            return np.concatenate([own_texture, own.view(np.uint8)])
+            return np.concatenate([own_texture, own.view(np.uint8), size_and_pen])
 
         left, right = _TEXTURE.halves(texture)
         return half(left, 1, 1), half(right, -1, 2)
 
     def contrasts(self, description: Description) -> Vectors:
-        texture, windows = _split(description)
-        return np.hstack([_TEXTURE.contrasts(texture), *_contrasts(windows) * np.float32(GAIN)])
+        texture, windows, size_and_pen = _split(description)
+        steady = np.zeros((3, len(size_and_pen)), np.float32)
+        return np.hstack(
+            [_TEXTURE.contrasts(texture), *_contrasts(windows) * np.float32(GAIN), steady]
+        )
 
 
-def _split(description: Description) -> tuple[Description, NDArray[np.void]]:
-    windows = np.ascontiguousarray(description[_WINDOWS_START:])
-    return description[:_WINDOWS_START], windows.view(_WINDOW)
+def _split(description: Description) -> tuple[Description, NDArray[np.void], Description]:
+    windows = np.ascontiguousarray(description[_WINDOWS_START:_WINDOWS_END])
+    return description[:_WINDOWS_START], windows.view(_WINDOW), description[_WINDOWS_END:]
 
 
 def _contrasts(windows: NDArray[np.void]) -> Vectors:

@@ -123,6 +123,26 @@ std::uint8_t* write_difference(const Values& sums, const Values& other_sums, std
   return bytes + size;
 }
 
+// The quadweight kernel round a value, on nodes that start at `least` and grow by a factor of
+// e to the `step`.
+std::array<float, size_and_pen_side> bump(float value, float least, float step) {
+  const float place = std::clamp(std::log(value / least) / step, 0.F, size_and_pen_side - 1.F);
+  std::array<float, size_and_pen_side> heights;
+  for (int node = 0; node < size_and_pen_side; ++node) {
+    const float near = std::max(0.F, 1 - (node - place) * (node - place) / 9);
+    heights[node] = (near * near) * (near * near);
+  }
+  return heights;
+}
+
+void write_size_and_pen(float scale, float pen_width, std::uint8_t* bytes) {
+  // A contour runs through the middles of the outer pixels, and so misses one pixel of the pen.
+  const auto pens = bump(pen_width + 1, 1.3F, 0.2F);
+  for (const float size : bump(scale, 0.2F, 0.3F)) {
+    for (const float pen : pens) *bytes++ = static_cast<std::uint8_t>(255 * size * pen + 0.5F);
+  }
+}
+
 // The columns that part the keys into quarters, which lie side by side.
 std::array<float, quarters - 1> quartiles(const std::vector<Edgel>& keys) {
   std::array<float, quarters - 1> cuts{};
@@ -141,9 +161,10 @@ std::array<float, quarters - 1> quartiles(const std::vector<Edgel>& keys) {
 
 std::vector<std::uint8_t> describe_allographs(const Contours& contours,
                                               const SkewAndScale& geometry) {
-  const LocalShapes shapes{Outline(contours, geometry)};
+  const Outline outline(contours, geometry);
+  const LocalShapes shapes(outline);
   const auto cuts = quartiles(shapes.keys());
-  std::vector<std::uint8_t> description(windows.size() * allograph_description_size);
+  std::vector<std::uint8_t> description(allograph_description_size);
   std::uint8_t* bytes = description.data();
   for (int window = 0; window < std::ssize(windows); ++window) {
     std::vector<Residuals> residuals(quarters);
@@ -161,6 +182,7 @@ std::vector<std::uint8_t> describe_allographs(const Contours& contours,
     bytes = write_difference(sums[0], sums[1], bytes);
     bytes = write_difference(sums[2], sums[3], bytes);
   }
+  write_size_and_pen(geometry.scale, outline.pen_width(), bytes);
   return description;
 }
 
