@@ -16,11 +16,13 @@ from hwfast.matching.embeddings import (
     stratified_sample,
     sums_by_group,
 )
-from hwfast.matching.projection import MOST_AXES, Standardisation, principal_axes
+from hwfast.matching.projection import Standardisation, principal_axes
 
 # The pages that give the centre and the split-half differences. More add nothing to the one, and
 # a larger gallery's own pages show better than the other how a hand varies.
 _MOST_SAMPLED_PAGES = 512
+# The axes are the strongest of those that so many writers' means span.
+_MOST_SPANNING_WRITERS = 2048
 # In mean squared lengths of a row of the scatter.
 _RIDGE = 0.25
 # How far the ways in which many hands differ together are played down, beside those in which one
@@ -96,7 +98,7 @@ def fit_discriminant(pages: LazyEmbeddings, writers: Indices) -> Model:
         scatter.add(differences * gains)
     del sample, gains
 
-    spanning = at_intervals(writers.max() + 1, MOST_AXES)
+    spanning = at_intervals(writers.max() + 1, _MOST_SPANNING_WRITERS)
     sums = np.zeros((len(spanning), len(centre)), np.float32)
     for vectors, own in pages.by_writer(writers):
         present, groups, counts = np.unique(own, return_inverse=True, return_counts=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hwfast.matching.embeddings import Block, Indices, Model, Vectors, dot_rows
 
-MOST_AXES = 768
+_MOST_AXES = 768
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def principal_axes(filters: Vectors, rows: Vectors) -> Model:
     `filters` are the rows times the inverse of the scatter.
     """
     strengths, mixes = np.linalg.eigh((filters @ rows.T).astype(np.float64))
-    kept = np.flatnonzero(strengths > max(1e-4 * strengths[-1], 1e-9))[-MOST_AXES:]
+    kept = np.flatnonzero(strengths > max(1e-4 * strengths[-1], 1e-9))[-_MOST_AXES:]
     axes = (mixes[:, kept] / np.sqrt(strengths[kept])).T.astype(np.float32) @ filters
     steps = np.abs(axes).max(axis=1, initial=1e-12) / np.float32(127)
     rounded = np.rint(axes / steps[:, None]).astype(np.int8)

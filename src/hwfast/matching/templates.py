@@ -35,7 +35,8 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     # Without it, writers with few pages would lose to those with many.
     templates = unit(sums)
     lengths = np.sqrt(dot_rows(templates @ (project.axes @ project.axes.T), templates) + 1e-12)
-    return axes | {TEMPLATES: templates * (lengths.min() / lengths)[:, None]}
+    factors = np.minimum(np.quantile(lengths, 0.1) / lengths, 1, dtype=np.float32)
+    return axes | {TEMPLATES: templates * factors[:, None]}
 
 
 class WriterTemplates:
