@@ -21,7 +21,7 @@ from hwfast.matching.whitening import MOST_FITTED_PAGES, Whitening, whiten_unlab
 MOST_PAGES = 40_000
 """The similarities of so many take 6.4 GB."""
 
-_SAME_HAND = 0.52
+_SAME_HAND = 0.5
 # A page is odd only if it is clearly unlike the rest, not merely short of joining their group.
 _SAME_DOCUMENT = 0.35
 _LEAST_RELIABILITY = 0.42

@@ -96,8 +96,9 @@ def _stranger_t_norms(pages: LazyEmbeddings, writers: Indices) -> NDArray[np.flo
         is_stranger = writers % folds == fold
         axes = fit_discriminant(*labelled(fitted[~is_stranger[fitted]]))
         model = fit_templates(*labelled(used[~is_stranger[used]]), axes)
-        scores = WriterTemplates(model).score(pages[used[is_stranger[used]]].vectors())
-        found.extend(t_norm(scores, scores.argmax(axis=1)))
+        strangers = pages[used[is_stranger[used]]].vectors()
+        _, evidence = WriterTemplates(model).scores_and_evidence(strangers)
+        found.extend(t_norm(evidence, evidence.argmax(axis=1)))
         if len(found) >= _ENOUGH_STRANGERS:
             break
     return np.array(found)

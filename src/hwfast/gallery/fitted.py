@@ -52,14 +52,15 @@ class FittedGallery:
     def scores(self, pages: Pages) -> Vectors:
         """The method's score of each page (row) for each writer (column)."""
         if self._ranks_by_templates:
-            return self._template_scores(pages)
+            return self._templates.score(self._vectors(pages))
         return np.asarray(self.method.score(self.parts["ranking"], pages), np.float32)
 
     def scores_and_evidence(self, pages: Pages) -> tuple[Vectors, Vectors]:
-        """The method's scores, and those of the writer templates, which the open set judges."""
-        scores = self.scores(pages)
-        is_same = self._ranks_by_templates or not self.parts["open_set"]
-        return scores, scores if is_same else self._template_scores(pages)
+        """The method's scores, and the writer templates' evidence, which the open set judges."""
+        if not self.parts["open_set"]:
+            return (scores := self.scores(pages)), scores
+        scores, evidence = self._templates.scores_and_evidence(self._vectors(pages))
+        return scores if self._ranks_by_templates else self.scores(pages), evidence
 
     def linear_score(self, vector: Vectors, writer: str) -> LinearScore | None:
         """An embedding's score for a writer; None if the method has a classifier of its own."""
@@ -78,15 +79,15 @@ class FittedGallery:
 
     def similarities(self, pages: Pages) -> Vectors:
         """The cosine of each page (row) with each fitted page (column)."""
-        return self._index.similarities(self.method.embeddings(pages).vectors())
+        return self._index.similarities(self._vectors(pages))
 
     def whitened_similarities(self, pages: Pages) -> Vectors:
         """Like template scores, they are low for writing that is unlike all fitted pages."""
-        return self._index.whitened_similarities(self.method.embeddings(pages).vectors())
+        return self._index.whitened_similarities(self._vectors(pages))
 
     def search_vectors(self, pages: Pages) -> Vectors:
         """A unit vector for each page, whose dot products are the `similarities`."""
-        return self._index.embed(self.method.embeddings(pages).vectors())
+        return self._index.embed(self._vectors(pages))
 
     @lazy_property
     def writer_numbers(self) -> dict[str, int]:
@@ -96,8 +97,8 @@ class FittedGallery:
     def _ranks_by_templates(self) -> bool:
         return type(self.method).score is Method.score
 
-    def _template_scores(self, pages: Pages) -> Vectors:
-        return self._templates.score(self.method.embeddings(pages).vectors())
+    def _vectors(self, pages: Pages) -> Vectors:
+        return self.method.embeddings(pages).vectors()
 
     @lazy_property
     def _templates(self) -> WriterTemplates:

@@ -1,6 +1,9 @@
 """Scores embeddings against enrolled writers, with one template for each.
 
-A template is the mean direction of a writer's pages on the discriminant axes.
+A template is the mean direction of a writer's pages on the discriminant axes, and ranks best. But
+a stranger of an unusual kind scores high with any writer of that kind. So each writer also has a
+least-squares filter, which answers to their pages and ignores the other enrolled hands, and those
+give the evidence by which a name is given or withheld.
 """
 
 import numpy as np
@@ -21,6 +24,10 @@ from hwfast.matching.projection import Projection
 
 TEMPLATES = "whitened_templates"
 """The array by which a model is known to hold templates."""
+_FILTERS = "least_squares_filters"
+
+# In mean squared lengths of a writer's mean. Tuned on IAM, the Arabic set, CSAFE and old pages.
+_FILTER_RIDGE = 0.05
 
 
 @one_blas_thread
@@ -28,15 +35,34 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     """Fit the discriminant axes, unless they are given, and pass once more over all pages."""
     axes = axes or fit_discriminant(pages, writers)
     project = Projection(axes)
-    sums = np.zeros((writers.max() + 1, len(project.axes)), np.float32)
+    directions, means = np.zeros((2, writers.max() + 1, len(project.axes)), np.float32)
     for vectors, own in pages.by_writer(writers):
-        np.add.at(sums, own, project(vectors))
-    # Z-norm: other hands' scores scatter as the length of the filter that a template amounts to.
-    # Without it, writers with few pages would lose to those with many.
-    templates = unit(sums)
+        places = project(vectors)
+        np.add.at(directions, own, places)
+        distances = np.linalg.norm(vectors - project.standardise.centre, axis=1, keepdims=True)
+        np.add.at(means, own, places * distances)
+    means /= np.bincount(writers)[:, None]
+    return axes | {TEMPLATES: _z_normed(unit(directions), project), _FILTERS: _filters(means)}
+
+
+def _z_normed(templates: Vectors, project: Projection) -> Vectors:
+    """Other hands' scores scatter as the length of a template among the embeddings.
+
+    Unless that is evened out, writers with few pages lose to those with many. Factors stop at 1,
+    which a tenth of the writers reach, so that no odd writer sets the scale of all scores.
+    """
     lengths = np.sqrt(dot_rows(templates @ (project.axes @ project.axes.T), templates) + 1e-12)
     factors = np.minimum(np.quantile(lengths, 0.1) / lengths, 1, dtype=np.float32)
-    return axes | {TEMPLATES: templates * factors[:, None]}
+    normed: Vectors = templates * factors[:, None]
+    return normed
+
+
+def _filters(means: Vectors) -> Vectors:
+    means = means / np.sqrt(np.vdot(means, means) / len(means) + 1e-12)
+    scatter = means.T @ means + _FILTER_RIDGE * np.eye(means.shape[1])
+    filters = np.linalg.solve(scatter, means.T).T.astype(np.float32)
+    scaled: Vectors = filters / np.sqrt(dot_rows(filters, means) + 1e-12)[:, None]
+    return scaled
 
 
 class WriterTemplates:
@@ -45,12 +71,20 @@ class WriterTemplates:
     def __init__(self, model: Model) -> None:
         self._project = Projection(model)
         self._templates = model[TEMPLATES]
+        # The templates of 0.1.0 are least-squares filters.
+        self._filters = model.get(_FILTERS, self._templates)
 
     @one_blas_thread
     def score(self, vectors: Vectors) -> Vectors:
         """Give the cosine between each page and each writer, times that writer's Z-norm factor."""
         scores: Vectors = self._project(vectors) @ self._templates.T
         return scores
+
+    @one_blas_thread
+    def scores_and_evidence(self, vectors: Vectors) -> tuple[Vectors, Vectors]:
+        """Give `score`, and what each writer's least-squares filter makes of each page."""
+        places = self._project(vectors)
+        return places @ self._templates.T, places @ self._filters.T
 
     def linear_score(self, vector: Vectors, writer: int) -> LinearScore:
         return linear_template_score(self._project, self._templates[writer], vector)

@@ -42,7 +42,7 @@ _SHIFTS = np.array([[0], [2], [4], [6]], np.uint8)
 @dataclass(frozen=True, kw_only=True)
 class Allograph(Method):
     name = "allograph"
-    drift = 150
+    drift = 45
     fitting_options = ("seed",)
     # Tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
     blocks = (

@@ -35,7 +35,7 @@ constexpr int allograph_description_size =
 // Factors that bring the windows' values, and the bytes of size and pen, to the scale of the
 // contour descriptor's. Size and pen are no proof of a hand, so they count for next to nothing in
 // the distance between two embeddings.
-constexpr float allograph_gain = 48, size_and_pen_unit = 1.F / 1024;
+constexpr float allograph_gain = 8, size_and_pen_unit = 1.F / 1024;
 
 std::vector<std::uint8_t> describe_allographs(const Contours& contours,
                                               const SkewAndScale& geometry);
