@@ -2,6 +2,7 @@ from . import batch as batch
 from . import capi as capi
 from . import errors as errors
 from . import evaluation as evaluation
+from . import explanation as explanation
 from . import extraction as extraction
 from . import gallery as gallery
 from . import kernels as kernels
@@ -16,6 +17,7 @@ from .errors import HwfastError as HwfastError
 from .estimators import PageDescriptors as PageDescriptors
 from .estimators import WriterIdentifier as WriterIdentifier
 from .evaluation import evaluate as evaluate
+from .explanation import explain as explain
 from .extraction import extract as extract
 from .gallery import Gallery as Gallery
 from .gallery import cluster as cluster

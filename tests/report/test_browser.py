@@ -51,7 +51,7 @@ def test_it_shows_on_a_screen_with_nothing_blocked(report):
     assert (pixels == different_writers_grey).all(axis=2).sum() > 500
 
 
-def test_each_sheet_prints_whole_on_one_page(report):
+def test_each_sheet_and_each_comparison_prints_whole_on_one_page(report):
     browse(report, f"--print-to-pdf={report.with_suffix('.pdf')}", "--no-pdf-header-footer")
     with pypdfium2.PdfDocument(report.with_suffix(".pdf")) as document:
         texts = [page.get_textpage().get_text_bounded() for page in document]
@@ -60,6 +60,15 @@ def test_each_sheet_prints_whole_on_one_page(report):
         ]
     assert f"Page 1 of {len(texts)}" in texts[0]
     for number in (1, 2, 3):
-        assert f"Sheet {number}" in texts[number]
-        assert pictures[number] == 5 + 24
+        first = 3 * number - 2
+        assert f"Sheet {number}" in texts[first]
+        assert pictures[first] == 5
+        for text in texts[first + 1 : first + 3]:
+            for part in (
+                f"Sheet {number}, in detail",
+                "agree most",
+                "Line spacing",
+                "2 of 2 pages",
+            ):
+                assert part in text
     assert "<b>7 & 8</b>" in texts[-1]

@@ -45,6 +45,10 @@ class Report(HTMLParser):
     def pages_shown(self):
         return self.count("img", alt="the scanned page")
 
+    @property
+    def maps(self):
+        return self.count("img", alt="where the score came from")
+
 
 @pytest.fixture
 def report(tmp_path):
@@ -66,12 +70,37 @@ def test_an_identification_shows_its_evidence(report, gallery, queries):
     for candidate in answer.candidates:
         assert f"{candidate.writer} {candidate.score:.3f}" in seen.text
     assert seen.pages_shown == 1 + 2 * 2
-    assert seen.count("img", alt="a word") == 2 * 6 * 2
+    assert seen.maps == 2
+    for candidate in answer.candidates[:2]:
+        assert f"Score {candidate.score:+.3f}" in seen.text
+    forms = seen.count("img", alt="a form in question")
+    assert 2 * 4 < forms <= 2 * 8
+    assert seen.count("img", alt="a known form") == 4 * forms
+    assert re.search(r"The map covers \d+% of the score", seen.text)
+    assert seen.text.count("Line spacing") == 2
+    assert "as it is now" not in seen.text
+    assert "bound to agree" not in seen.text
     assert seen.count("polygon") == 2
     for file in [queries[0], *(page.file for page in gallery.pages("writer-01"))]:
         assert sha256(file) in seen.text
-    for record in (f"hwfast {hwfast.__version__}", "method contour", "case number 7/26"):
+    for record in (f"hwfast {hwfast.__version__}", "method allograph", "case number 7/26"):
         assert record in seen.text
+
+
+def test_another_method_shows_words_and_measures(report, queries, tmp_path):
+    with Gallery(tmp_path / "g.db", "contour") as gallery:
+        gallery.enroll(queries[1:3], ["a", "b"], jobs=1)
+        seen = report(gallery.identify(queries[:1]), gallery=gallery)
+    assert seen.maps == 0
+    assert seen.count("img", alt="a word") == 2 * 6 * 2
+    assert seen.text.count("Line spacing") == 2
+
+
+def test_a_map_of_another_score_or_of_an_enrolled_page_says_so(report, gallery):
+    (check,) = gallery.check_claims(gallery.pages()[0].file, "writer-01")
+    text = report(replace(check, score=0.123, candidates=()), gallery=gallery).text
+    assert "as it is now, and not the 0.123 of the answer" in text
+    assert "itself among the known pages" in text
 
 
 def test_a_stranger_is_not_presented_as_a_match(report, gallery, queries):
@@ -114,6 +143,7 @@ def test_moved_and_changed_pages_are_shown_as_missing(report, tmp_path, queries)
     assert "Missing: the file has been moved or deleted" in seen.text
     assert "Missing: the file has changed" in seen.text
     assert seen.pages_shown == 2
+    assert "known writing shown is from 1 of 3 pages" in seen.text
     assert "Undecided" in seen.text
     assert "too few writers to give reference scores" in seen.text
 
@@ -176,6 +206,7 @@ def test_a_verification_carries_its_statement_and_caveats(report, gallery, queri
     for said in (result.statement, *result.caveats, f"{result.log10_likelihood_ratio:+.2f}"):
         assert said in seen.text
     assert seen.pages_shown == 2
+    assert f"Score {result.score:+.3f}" in seen.text
 
 
 def test_an_evaluation_shows_its_figures_and_its_errors(report, gallery, queries, tmp_path):
@@ -184,9 +215,14 @@ def test_an_evaluation_shows_its_figures_and_its_errors(report, gallery, queries
     labels = [*(page.writer for page in pages), "writer-09", "writer-09"]
     (evaluation,) = evaluate(files, labels, protocol="first-page", jobs=1)
     text = report(evaluation).text
-    assert "contour first-page 24 25 96.0%" in text
-    assert re.search(rf"{sha256(queries[0])} Wrong contour writer-09 \d+ writer-01", text)
+    assert "allograph first-page 24 25 96.0%" in text
+    assert re.search(rf"{sha256(queries[0])} Wrong allograph writer-09 \d+ writer-01", text)
     assert "absent.png" in text
+
+    (failed,) = evaluation.failed
+    other = replace(evaluation, failed=[failed, failed._replace(file="refused.png")])
+    text = report([evaluation, other], sheets=0).text
+    assert text.count("absent.png") == text.count("refused.png") == 1
 
 
 def test_results_that_make_no_report_are_refused(report, gallery, queries):
@@ -220,4 +256,5 @@ def test_each_command_writes_its_report(command, title, gallery, queries, tmp_pa
     assert seen.text.startswith(title)
     assert seen.pages_shown >= 2
     assert sha256(queries[0]) in seen.text
-    assert "contour, version" in seen.text
+    assert "allograph, version" in seen.text
+    assert (seen.maps > 0) == (title != "Evaluation")

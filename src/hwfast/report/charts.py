@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast.explanation import Measure, Spread
+
 _BINS = 60
 _MOST_RANKS = 10
 
@@ -92,6 +94,22 @@ def match_curve(rates: NDArray[np.float64]) -> MatchCurve:
         [(x, str(rank)) for rank, x in enumerate(xs, 1)],
         [(down, f"{100 - span * down // 100}%") for down in (0, 50, 100)],
     )
+
+
+def range_chart(measure: Measure) -> list[Spread | None]:
+    """Both sides as positions from 0 to 100, on a scale wide enough to keep small gaps small."""
+    sides = [measure.questioned, measure.known]
+    ends = [end for side in sides if side for end in (side.low, side.high)]
+    middle = (min(ends) + max(ends)) / 2
+    span = max(
+        1.15 * (max(ends) - min(ends)), 40 if measure.unit == "degrees" else abs(middle), 1e-9
+    )
+
+    def placed(side: Spread) -> Spread:
+        median, low, high = (round(50 + 100 * (value - middle) / span, 1) for value in side[:3])
+        return Spread(median, low, high, side.lines)
+
+    return [side and placed(side) for side in sides]
 
 
 def _round_ticks(low: float, high: float) -> list[float]:

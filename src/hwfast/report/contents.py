@@ -1,11 +1,12 @@
 """What a report says, whichever question it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from hwfast.explanation.explaining import Explainer, Scoring
+from hwfast.explanation.rereading import Scored
 from hwfast.report.charts import Distributions
-from hwfast.report.exhibits import Scored
 
 Tone: TypeAlias = Literal["for", "against", "open"]
 
@@ -17,6 +18,11 @@ class Hand:
     label: str
     pages: Sequence[Scored]
     shown: int = 2
+    scoring: Callable[[Explainer], Scoring] | None = None
+    """How the page was scored against them, if that can be done again."""
+    score: float | None = None
+    """The answer's score. If it has none for this page, `unlisted_score` says what is shown."""
+    unlisted_score: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hwfast.gallery import Gallery
 from hwfast.report.charts import Distributions
@@ -20,6 +21,11 @@ from hwfast.text import counted, sentence
 
 _MOST_CANDIDATES = 5
 _MOST_PAGES_OF_A_GROUP = 5
+_OWN_SCORE = "This is the score of this page alone. The answer pools several pages."
+_GROUP_SCORE = (
+    "This is the page's mean likeness to the pages examined, as grouping measures it before it"
+    " allows for the amount of writing. In a large pile it is measured against a sample."
+)
 
 
 def of_identifications(results: Sequence[Identification], gallery: Gallery) -> Contents:
@@ -39,10 +45,12 @@ def of_identifications(results: Sequence[Identification], gallery: Gallery) -> C
             statement = "No enrolled writer matches well enough to be named."
         roles = ["Nearest, not named" if result.writer is None else "Named", "Next nearest"]
         nearest = zip(roles, result.candidates, strict=False)
-        hands = [_hand(role, one.writer, enrolled) for role, one in nearest]
+        hands = [_hand(role, one.writer, one.score, enrolled) for role, one in nearest]
         notes = _sentences([result.undecided])
         if isinstance(result, DocumentIdentification):
             notes += _document_notes(result)
+            if len(result.pages) > 1:
+                hands = [replace(hand, score=None) for hand in hands]
             if result.odd_pages:
                 outcome, tone = f"{outcome}, hand changes", "against"
                 odd = [
@@ -79,8 +87,8 @@ def of_claims(results: Sequence[ClaimCheck], gallery: Gallery) -> Contents:
     def finding(result: ClaimCheck) -> Finding:
         tone, verb = wording[result.verdict]
         others = [one for one in result.candidates if one.writer != result.claimed]
-        hands = [_hand("Claimed writer", result.claimed, enrolled)]
-        hands += [_hand("Nearest other writer", one.writer, enrolled) for one in others[:1]]
+        hands = [_hand("Claimed writer", result.claimed, result.score, enrolled)]
+        hands += [_hand("Nearest other writer", c.writer, c.score, enrolled) for c in others[:1]]
         return Finding(
             page=result,
             outcome=result.verdict.capitalize(),
@@ -117,7 +125,7 @@ def of_verifications(results: Sequence[Verification], gallery: Gallery) -> Conte
             notes=[support, *_sentences(result.caveats)],
             scores=[("This pair", result.score)],
             distributions=distributions,
-            hands=[Hand("Compared page", [result.second])],
+            hands=[Hand("Compared page", [result.second], 1, lambda e: e.pair_score, result.score)],
         )
 
     return Contents(template="verify", findings=list(map(finding, results)))
@@ -139,10 +147,18 @@ def of_groups(results: Sequence[GroupedPage], gallery: Gallery | None) -> Conten
         hands = []
         if others:
             statement = f"The {size:,} pages of {name} seem to be in one hand."
-            hands.append(Hand("Same group", others, _MOST_PAGES_OF_A_GROUP))
+            hands.append(
+                Hand(
+                    "Same group",
+                    others,
+                    _MOST_PAGES_OF_A_GROUP,
+                    lambda e: e.group_score,
+                    unlisted_score=_GROUP_SCORE,
+                )
+            )
         if first.writer is not None:
             statement += f" It matches that of {first.writer}."
-            hands.append(_hand("Enrolled writer", first.writer, enrolled))
+            hands.append(_hand("Enrolled writer", first.writer, None, enrolled))
         findings.append(
             Finding(
                 page=first,
@@ -167,8 +183,16 @@ def _pages_by_writer(gallery: Gallery) -> dict[str | None, list[EnrolledPage]]:
     return pages
 
 
-def _hand(role: str, writer: str, enrolled: dict[str | None, list[EnrolledPage]]) -> Hand:
-    return Hand(f"{role}: {writer}", enrolled.get(writer, []))
+def _hand(
+    role: str, writer: str, score: float | None, enrolled: dict[str | None, list[EnrolledPage]]
+) -> Hand:
+    return Hand(
+        f"{role}: {writer}",
+        enrolled.get(writer, []),
+        scoring=lambda explainer: explainer.writer_score(writer),
+        score=score,
+        unlisted_score=_OWN_SCORE,
+    )
 
 
 def _scores(candidates: Sequence[Candidate]) -> list[tuple[str, float]]:

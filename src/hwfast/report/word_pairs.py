@@ -1,21 +1,41 @@
 """Finds the words of two hands that look most alike, for a person to compare.
 
-No score rests on this. Words are matched by the directions of their strokes on a coarse grid,
+It stands in where a score cannot be shared out, and no score rests on it.
+Words are matched by the directions of their strokes on a coarse grid,
 which tends to pair a word with the same word, or with one that shares a run of letters.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from hwfast.explanation.samples import Sample
+
+_USUAL_WORD_HEIGHT = 72  # pixels
+_MOST_WORDS = 150
 _GRID = (3, 10)
 _CELL, _BLOCK = 8, 4  # pixels
 _DIRECTIONS = 8
 _HEIGHT, _WIDTH = (_CELL * cells for cells in _GRID)
 _ROWS_IN_DEVIATIONS = 2.2  # of the ink, on each side of its centre
 _LENGTH_PENALTY = 0.15  # for a word e times as long as the other
+
+
+def alike_words(
+    questioned: Sample, known: Sequence[Sample], count: int
+) -> list[tuple[Image.Image, Image.Image]]:
+    """Up to `count` pairs, cut from the scans and scaled to a like size."""
+    if not known:
+        return []
+    samples = [questioned, *known]
+    boxes = [_telling_words(one.page.layout.boxes) for one in samples]
+    own, *others = map(shape_words, (one.ink for one in samples), boxes)
+    words = [(one, some, box) for one, some in zip(samples, boxes, strict=True) for box in some]
+    pairs = best_pairs(own, np.concatenate(others), count)
+    return [(_cut_word(*words[a]), _cut_word(*words[len(own) + b])) for a, b in pairs]
 
 
 def shape_words(ink: NDArray[np.bool_], boxes: NDArray[np.int32]) -> NDArray[np.float32]:
@@ -54,6 +74,24 @@ def best_pairs(
         pairs.append((row, column))
         similarity[row] = similarity[:, column] = -np.inf
     return pairs
+
+
+def _telling_words(boxes: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Leaves out single letters and marks, which look alike in any hand, and merged lines."""
+    if not len(boxes):
+        return boxes
+    heights, widths = (boxes[:, 2:] - boxes[:, :2]).T
+    usual = np.median(heights)
+    long_enough = widths >= min(1.5 * usual, np.median(widths))
+    kept: NDArray[np.int32] = boxes[long_enough & (heights > 0.4 * usual) & (heights < 2.5 * usual)]
+    return kept[:_MOST_WORDS]
+
+
+def _cut_word(sample: Sample, boxes: NDArray[np.int32], box: NDArray[np.int32]) -> Image.Image:
+    """Scaled so that the usual one of the page's `boxes` is as tall as any other page's."""
+    usual = float(np.median(boxes[:, 2] - boxes[:, 0])) * sample.magnification
+    padded = sample.page.in_scan(box[None])[0] + round(usual / 12) * np.array([-1, -1, 1, 1])
+    return sample.cut(tuple(padded.tolist()), _USUAL_WORD_HEIGHT / usual).image
 
 
 def _stretch(word: NDArray[np.bool_]) -> NDArray[np.uint8]:

@@ -13,10 +13,13 @@ import jinja2
 from hwfast import __version__
 from hwfast.errors import BlankPageError
 from hwfast.evaluation.results import Evaluation
+from hwfast.explanation.explaining import Explainer
+from hwfast.explanation.rereading import Samples
 from hwfast.gallery import Gallery
 from hwfast.methods.base import Method
 from hwfast.output import whole_file
 from hwfast.report import findings
+from hwfast.report.charts import range_chart
 from hwfast.report.contents import Contents
 from hwfast.report.evaluations import of_evaluations
 from hwfast.report.exhibits import Exhibits, data_url
@@ -27,6 +30,12 @@ from hwfast.text import counted, printable
 
 DEFAULT_SHEETS = 40
 
+_UNITS = {
+    "degrees": "{:z.0f}\u00b0",
+    "mm": "{:.2f} mm",
+    "pixels": "{:.1f} px",
+    "bodies": "{:.2f}\u00d7",
+}
 _FROM_A_GALLERY: dict[type, Callable[[Any, Gallery], Contents]] = {
     Identification: findings.of_identifications,
     ClaimCheck: findings.of_claims,
@@ -56,9 +65,14 @@ def write_report(
     failures = [result for result in results if isinstance(result, Failed)]
     contents = _contents([result for result in results if not isinstance(result, Failed)], gallery)
     if results and isinstance(results[0], Evaluation):
-        failures = results[0].failed
+        # In retrieval each method has its own failures.
+        each = (page for evaluation in results for page in evaluation.failed)
+        failures = list({(*page[:3], page.error.cause): page for page in each}.values())
     read = read or ReadOptions()
-    exhibits = Exhibits(read)
+    exhibits = Exhibits(samples := Samples(gallery, read))
+    method = (settings or {}).get("method")
+    pages = [result for result in results if isinstance(result, GroupedPage)]
+    explainer = Explainer(gallery, samples, method if isinstance(method, Method) else None, pages)
     chosen = choose_sheets(contents.findings, sheets)
 
     text = (
@@ -69,9 +83,9 @@ def write_report(
             outcomes=Counter((finding.outcome, finding.tone) for finding in contents.findings),
             failures=[(one, isinstance(one.error, BlankPageError)) for one in failures],
             sheet_numbers={index: number for number, index in enumerate(chosen, 1)},
-            sheets=(make_sheet(contents.findings[index], exhibits) for index in chosen),
+            sheets=(make_sheet(contents.findings[index], exhibits, explainer) for index in chosen),
             sheets_left_out=len(choose_sheets(contents.findings, None)) - len(chosen),
-            exhibits=exhibits,
+            samples=samples,
             hashed_late=any(
                 not finding.page.digest and finding.page.file for finding in contents.findings
             ),
@@ -143,7 +157,16 @@ def _templates() -> jinja2.Environment:
     templates.filters.update(
         counted=counted, setting=_setting, data_url=data_url, name=lambda p: PurePath(p).name
     )
+    templates.filters.update(signed=_signed, in_unit=_in_unit, range_chart=range_chart)
     return templates
+
+
+def _signed(value: float, digits: int = 3) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "\u2212")
+
+
+def _in_unit(value: float, unit: str) -> str:
+    return _UNITS[unit].format(value).replace("-", "\u2212")
 
 
 def _as_text(value: object) -> object:
