@@ -132,6 +132,26 @@ def test_missing_scans_are_named_and_never_shown(queries, tmp_path):
     assert changed.missing[0].file == check.file
 
 
+def test_known_pages_are_read_under_the_regions_of_their_enrolment(queries, tmp_path):
+    width, height = Image.open(queries[1]).size
+    lines = [(0, 20), (20, height // 2)]  # the first holds no writing
+    marked = "".join(
+        f'<TextLine HPOS="0" VPOS="{top}" WIDTH="{width}" HEIGHT="{bottom - top}"/>'
+        for top, bottom in lines
+    )
+    (xml := tmp_path / "xml").mkdir()
+    (xml / f"{queries[1].stem}.xml").write_text(
+        f'<alto><Layout><Page WIDTH="{width}" HEIGHT="{height}">{marked}</Page></Layout></alto>'
+    )
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.enroll(queries[1], "a", read=ReadOptions(regions=xml))
+        (answer,) = gallery.identify(queries[0])
+        rows = [middle(one)[0] for form in explain(answer, gallery).agreeing for one in form.known]
+        assert max(rows) < height // 2 + 20
+        shutil.rmtree(xml)
+        assert "which is gone" in explain(answer, gallery).missing[0].cause
+
+
 def test_sources_from_memory_must_be_those_that_were_scored(gallery, queries):
     for read in (lambda file: file.read_bytes(), Image.open):
         own, other = map(read, queries[:2])

@@ -23,7 +23,7 @@ _CUTTING_WIDTH = 120  # pixels
 _NEAREST_SHAPES = 24  # on each known page, to each key of a spot
 _MOST_KEYS_OF_A_SPOT = 8
 _CELLS_A_SPOT = 13
-_LEAST_FILLED = 0.7  # of the keys in the page's usual spot
+_LEAST_FILLED, _MOST_FILLED = 0.7, 1.8  # of the keys in the page's usual spot; chosen by eye
 _LEAST_APART = 0.75  # in spots, between known instances
 
 
@@ -102,10 +102,11 @@ def _telling_spots(own: _Writing, values: Vectors) -> Iterator[tuple[int, float]
         return
     terms = np.column_stack([values, np.ones_like(values), own.keys])
     sums, counts, *moments = _sums_in_spots(own.keys, terms).T
-    # A spot must hold a letter or a join in its middle, and not a dot or the tip of a stroke.
+    # A spot must hold a letter or a join in its middle, not a dot, a stroke's tip or a stamp.
     offsets = np.abs(np.transpose(moments / counts) - own.keys).max(axis=1)
     is_free = own.in_text & (offsets <= np.median(offsets))
-    is_free &= counts >= _LEAST_FILLED * np.median(counts)
+    filled = counts / np.median(counts)
+    is_free &= (filled >= _LEAST_FILLED) & (filled <= _MOST_FILLED)
     for _ in range(_MOST_FORMS):
         # Both kinds take turns, since one word has room for few spots.
         for sign in (1, -1) if values.sum() > 0 else (-1, 1):

@@ -21,6 +21,7 @@ from hwfast.matching.embeddings import at_intervals
 
 _MOST_LINES, _MOST_WORDS = 10, 12  # of a page, and of a line
 _FEWEST_FOR_A_RANGE = 3
+_MOST_PITCH = 1.6  # of the page's lower quartile
 _BELIEVABLE_BODY = 0.8, 8  # mm
 _LENGTH, _RATIO = "pixels", "bodies"
 _UNITS = {
@@ -120,7 +121,9 @@ def _pitches(lines: Sequence[NDArray[np.int32]], skew: float) -> list[float]:
     for line, (own, following) in enumerate(pairwise(spans)):
         if own[0] < following[1] and following[0] < own[1] and middles[line + 1] > middles[line]:
             pitches[line] = float(middles[line + 1] - middles[line]) / math.hypot(1, skew)
-    return pitches
+    # A far greater step has passed over a short line or a paragraph's gap.
+    usual = np.percentile([one for one in pitches if one > 0] or [0], 25)
+    return [one if one < _MOST_PITCH * usual else math.nan for one in pitches]
 
 
 def _measure_line(sample: Sample, boxes: NDArray[np.int32], pitch: float) -> list[float]:

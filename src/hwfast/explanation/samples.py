@@ -65,7 +65,7 @@ class Sample:
         little that is like the page's mean shape.
         """
         layout = self.page.layout
-        lines = [layout.boxes[layout.word_lines == line] for line in range(len(layout.lines))]
+        lines = [layout.boxes[layout.word_lines == line] for line in np.unique(layout.word_lines)]
         members = np.reshape([self.keys_in(words) for words in lines], (len(lines), len(self.keys)))
         if not members.any():
             return []

@@ -1,8 +1,8 @@
 """Finds the words of two hands that look most alike, for a person to compare.
 
-It stands in where a score cannot be shared out, and no score rests on it.
-Words are matched by the directions of their strokes on a coarse grid,
-which tends to pair a word with the same word, or with one that shares a run of letters.
+It stands in where a score cannot be shared out, and no score rests on it. Words are matched by the
+directions of their strokes on a coarse grid, which tends to pair a word with the same word, or
+with one that shares a run of letters.
 """
 
 import math
