@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD := build/python
 CPP := $(shell find src -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
+TABLES := $(shell find src -name '*.inc')
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint sanitize bench clean
@@ -40,7 +41,7 @@ INSTALL = $(BIN)/pip install --quiet --no-build-isolation \
 	$(BIN)/pip install --quiet scikit-build-core pybind11 cmake ninja
 	touch $@
 
-.venv/installed: .venv/tools pyproject.toml CMakeLists.txt $(wildcard cmake/*) $(CPP)
+.venv/installed: .venv/tools pyproject.toml CMakeLists.txt $(wildcard cmake/*) $(CPP) $(TABLES)
 	$(INSTALL) .
 	touch $@
 

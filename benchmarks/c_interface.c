@@ -29,15 +29,25 @@ double count_words(const uint8_t* grey, int height, int width) {
   return count;
 }
 
-double first_descriptor_value(const uint8_t* grey, int height, int width) {
+static double first_value(hwfast_status (*describe)(const hwfast_page*, float*, size_t),
+                          size_t size, const uint8_t* grey, int height, int width) {
   hwfast_page* page;
-  float* descriptor = malloc(hwfast_descriptor_size() * sizeof(float));
+  float* descriptor = malloc(size * sizeof(float));
   hwfast_clean(grey, height, width, width, &page);
-  const hwfast_status status = hwfast_page_descriptor(page, descriptor, hwfast_descriptor_size());
+  const hwfast_status status = describe(page, descriptor, size);
   const double first = status == HWFAST_OK ? descriptor[0] : -1;
   hwfast_page_free(page);
   free(descriptor);
   return first;
+}
+
+double first_contour_value(const uint8_t* grey, int height, int width) {
+  return first_value(hwfast_page_descriptor, hwfast_descriptor_size(), grey, height, width);
+}
+
+double first_allograph_value(const uint8_t* grey, int height, int width) {
+  return first_value(hwfast_page_allograph_descriptor, hwfast_allograph_descriptor_size(), grey,
+                     height, width);
 }
 
 /* The loop is here so that no time is spent in Python between the calls. */

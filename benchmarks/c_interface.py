@@ -22,7 +22,11 @@ from hwfast.synthetic import write_page
 
 ROUNDS = 9
 PIXELS_A_ROUND = 4_000_000
-METHOD = make_method("contour")
+
+
+def first_value(method, grey):
+    return method.summarise(method.describe(Page(grey)))[0]
+
 
 JOBS = {
     "binarize, thin, components": (
@@ -32,10 +36,8 @@ JOBS = {
         ),
     ),
     "clean, lines and words": ("count_words", lambda grey: len(Page(grey).words)),
-    "clean, descriptor": (
-        "first_descriptor_value",
-        lambda grey: METHOD.summarise(METHOD.describe(Page(grey)))[0],
-    ),
+    "clean, contour": ("first_contour_value", partial(first_value, make_method("contour"))),
+    "clean, allograph": ("first_allograph_value", partial(first_value, make_method("allograph"))),
 }
 
 

@@ -23,10 +23,11 @@ WRITERS = range(501, 531)
 
 
 def describe_in_c(greys):
-    page, descriptor = np.zeros(1, np.uintp), np.empty(capi.hwfast_descriptor_size(), np.float32)
+    size = capi.hwfast_allograph_descriptor_size()
+    page, descriptor = np.zeros(1, np.uintp), np.empty(size, np.float32)
     for grey in greys:
         assert not capi.hwfast_clean(grey.ctypes, *grey.shape, grey.strides[0], page.ctypes)
-        assert not capi.hwfast_page_descriptor(page.item(), descriptor.ctypes, descriptor.size)
+        assert not capi.hwfast_page_allograph_descriptor(page.item(), descriptor.ctypes, size)
         capi.hwfast_page_free(page.item())
     return descriptor
 

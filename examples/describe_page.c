@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
   const int height = argc == 3 ? atoi(argv[1]) : 0, width = argc == 3 ? atoi(argv[2]) : 0;
   if (height <= 0 || width <= 0) fail("give HEIGHT and WIDTH, and the pixels on standard input");
 
-  const size_t pixels = (size_t)height * width, size = hwfast_descriptor_size();
+  const size_t pixels = (size_t)height * width, size = hwfast_allograph_descriptor_size();
   uint8_t* grey = malloc(pixels);
   float* descriptor = malloc(size * sizeof(float));
   if (grey == NULL || descriptor == NULL) fail("out of memory");
@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
   hwfast_layout* layout;
   check(hwfast_clean(grey, height, width, width, &page));
   check(hwfast_page_layout(page, &layout));
-  check(hwfast_page_descriptor(page, descriptor, size));
+  check(hwfast_page_allograph_descriptor(page, descriptor, size));
 
   print_boxes("line", hwfast_layout_lines(layout), hwfast_layout_line_count(layout));
   print_boxes("word", hwfast_layout_words(layout), hwfast_layout_word_count(layout));

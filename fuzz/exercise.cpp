@@ -45,11 +45,14 @@ class Exercise {
 
   void read_page(const hwfast_page* page) {
     const Ink ink = make(hwfast_page_ink, page);
-    auto descriptor = room<float>(hwfast_descriptor_size());
-    if (ok(hwfast_page_descriptor(page, descriptor.data(), descriptor.size()))) {
+    const auto describe = [&](auto write, std::size_t size) {
+      auto descriptor = room<float>(size);
+      if (!ok(write(page, descriptor.data(), descriptor.size()))) return;
       expect(hwfast_page_is_blank(page) == 0, "a blank page has no descriptor");
       note(descriptor);
-    }
+    };
+    describe(hwfast_page_descriptor, hwfast_descriptor_size());
+    describe(hwfast_page_allograph_descriptor, hwfast_allograph_descriptor_size());
     hwfast_layout* layout = nullptr;
     expect(ok(hwfast_page_layout(page, &layout)), "any page has a layout");
     const int lines = hwfast_layout_line_count(layout), words = hwfast_layout_word_count(layout);

@@ -59,9 +59,13 @@ def clean(grey):
     return Handle("page", "clean", *pixels(grey))
 
 
-def descriptor(page):
-    values = np.empty(capi.hwfast_descriptor_size(), np.float32)
-    call("page_descriptor", page, values, values.size)
+DESCRIPTORS = {"contour": "descriptor", "allograph": "allograph_descriptor"}
+
+
+def descriptor(page, method):
+    name = DESCRIPTORS[method]
+    values = np.full(getattr(capi, f"hwfast_{name}_size")(), np.nan, np.float32)
+    call(f"page_{name}", page, values, values.size)
     return values
 
 

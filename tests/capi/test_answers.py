@@ -126,14 +126,12 @@ def test_correlation():
 @pytest.mark.parametrize("view", VIEWS)
 def test_page(view):
     grey = write_page(3, 1, lines=3)
-    page, expected, method = (
-        calls.clean(VIEWS[view](grey)),
-        hwfast.Page(grey),
-        make_method("contour"),
-    )
+    page, expected = calls.clean(VIEWS[view](grey)), hwfast.Page(grey)
     assert not page.get("is_blank")
     assert_same(unpack(Handle("bitmap", "page_ink", page)), expected.ink)
-    assert_same(calls.descriptor(page), method.summarise(method.describe(expected)))
+    for method in map(make_method, calls.DESCRIPTORS):
+        embedding = method.summarise(method.describe(expected))
+        assert calls.descriptor(page, method.name).tobytes() == embedding.tobytes()
     np.testing.assert_equal(
         calls.layout(page), (expected.lines, expected.words, expected.word_lines)
     )

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from hwfast import capi
+from hwfast.synthetic import write_page
 from tests.capi import calls
 from tests.capi.calls import StatusError, call, pack
 
@@ -81,9 +82,20 @@ def test_a_failure_gives_a_null_handle_which_reads_as_empty():
 def test_a_blank_page_has_no_descriptor_and_no_lines(shape):
     page = calls.clean(np.full(shape, 255, np.uint8))
     assert [len(part) for part in calls.layout(page)] == [0, 0, 0]
-    with pytest.raises(StatusError, match="no writing") as caught:
-        calls.descriptor(page)
-    assert caught.value.status == capi.HWFAST_BLANK_PAGE
+    for method in calls.DESCRIPTORS:
+        with pytest.raises(StatusError, match="no writing") as caught:
+            calls.descriptor(page, method)
+        assert caught.value.status == capi.HWFAST_BLANK_PAGE
+
+
+@pytest.mark.parametrize("name", calls.DESCRIPTORS.values())
+def test_a_descriptor_needs_room_for_all_its_values(name):
+    size = getattr(capi, f"hwfast_{name}_size")()
+    values = np.full(size - 1, 7, np.float32)
+    with pytest.raises(StatusError, match=f"needs {size}$") as caught:
+        call(f"page_{name}", calls.clean(write_page(1, 1, lines=1)), values, values.size)
+    assert caught.value.status == capi.HWFAST_BUFFER_TOO_SMALL
+    assert np.all(values == 7)
 
 
 def test_a_failed_epoch_leaves_the_prototypes():

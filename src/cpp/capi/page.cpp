@@ -1,7 +1,8 @@
-// From grey pixels to a page's ink, descriptor, lines and words.
+// From grey pixels to a page's ink, descriptors, lines and words.
 #include <algorithm>
 
 #include "capi/arguments.hpp"
+#include "handwriting/features/allograph_descriptor.hpp"
 #include "handwriting/features/contour_descriptor.hpp"
 #include "handwriting/handwriting.hpp"
 #include "handwriting/layout/layout.hpp"
@@ -18,6 +19,18 @@ struct hwfast_layout {
   std::vector<int32_t> word_lines;
 };
 
+namespace {
+
+void write_contour_embedding(const Handwriting& handwriting, std::span<float> values) {
+  if (handwriting.is_blank())
+    throw Failure(HWFAST_BLANK_PAGE, "the page has no writing, or too little to judge");
+  const auto bytes = describe_contours(handwriting.contours, handwriting.geometry);
+  std::transform(bytes.begin(), bytes.begin() + contour_values, values.begin(),
+                 [](uint8_t byte) { return byte * contour_unit; });
+}
+
+}  // namespace
+
 hwfast_status hwfast_clean(const uint8_t* grey, int32_t height, int32_t width, ptrdiff_t stride,
                            hwfast_page** page) {
   return new_handle(
@@ -33,15 +46,25 @@ hwfast_status hwfast_page_ink(const hwfast_page* page, hwfast_bitmap** ink) {
   });
 }
 
+hwfast_status hwfast_page_allograph_descriptor(const hwfast_page* page, float* descriptor,
+                                               size_t capacity) {
+  return guarded([&] {
+    const Handwriting& handwriting = pointee("page", page).handwriting;
+    const auto values =
+        buffer("descriptor", descriptor, hwfast_allograph_descriptor_size(), capacity);
+    write_contour_embedding(handwriting, values);
+    embed_allographs(describe_allographs(handwriting.contours, handwriting.geometry),
+                     values.last<allograph_embedding_size>());
+  });
+}
+
+size_t hwfast_allograph_descriptor_size() { return contour_values + allograph_embedding_size; }
+
 hwfast_status hwfast_page_descriptor(const hwfast_page* page, float* descriptor, size_t capacity) {
   return guarded([&] {
     const Handwriting& handwriting = pointee("page", page).handwriting;
-    const auto values = buffer("descriptor", descriptor, contour_values, capacity);
-    if (handwriting.is_blank())
-      throw Failure(HWFAST_BLANK_PAGE, "the page has no writing, or too little to judge");
-    const auto bytes = describe_contours(handwriting.contours, handwriting.geometry);
-    std::transform(bytes.begin(), bytes.begin() + contour_values, values.begin(),
-                   [](uint8_t byte) { return byte * contour_unit; });
+    write_contour_embedding(handwriting,
+                            buffer("descriptor", descriptor, contour_values, capacity));
   });
 }
 

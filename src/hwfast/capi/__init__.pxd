@@ -122,6 +122,10 @@ cdef hwfast_status hwfast_clean(
 ) noexcept nogil
 cdef int hwfast_page_is_blank(const hwfast_page* page) noexcept nogil
 cdef hwfast_status hwfast_page_ink(const hwfast_page* page, hwfast_bitmap** ink) noexcept nogil
+cdef hwfast_status hwfast_page_allograph_descriptor(
+    const hwfast_page* page, float* descriptor, size_t capacity
+) noexcept nogil
+cdef size_t hwfast_allograph_descriptor_size() noexcept nogil
 cdef hwfast_status hwfast_page_descriptor(
     const hwfast_page* page, float* descriptor, size_t capacity
 ) noexcept nogil

@@ -175,12 +175,19 @@ hwfast_status hwfast_best_correlation(const hwfast_bitmap* a, const hwfast_bitma
  * are left out. A blank page is no failure here. */
 hwfast_status hwfast_clean(const uint8_t* grey, int32_t height, int32_t width, ptrdiff_t stride,
                            hwfast_page** page);
-/* 1 if the page has no writing, or too little to judge; else 0. */
+/* 1 if the page has too little writing to describe; else 0. Writing is measured by the length of
+ * its contours, in ordinary letters of its size. A page needs 3, and a cutting, which is less than
+ * 500 pixels high or wide, needs 1.4. */
 int hwfast_page_is_blank(const hwfast_page* page);
 /* The handwriting, in a bitmap of the scan's size. */
 hwfast_status hwfast_page_ink(const hwfast_page* page, hwfast_bitmap** ink);
-/* The hwfast_descriptor_size() numbers by which the contour method knows a hand, as
+/* The hwfast_allograph_descriptor_size() numbers by which the allograph method knows a hand, as
  * `hwfast extract` writes them. Fails with HWFAST_BLANK_PAGE on a blank page. */
+hwfast_status hwfast_page_allograph_descriptor(const hwfast_page* page, float* descriptor,
+                                               size_t capacity);
+size_t hwfast_allograph_descriptor_size(void);
+/* The same for the faster contour method, as `hwfast extract --method contour` writes them. They
+ * are also the first numbers of the allograph descriptor. */
 hwfast_status hwfast_page_descriptor(const hwfast_page* page, float* descriptor, size_t capacity);
 size_t hwfast_descriptor_size(void);
 void hwfast_page_free(hwfast_page* page);

@@ -186,4 +186,16 @@ std::vector<std::uint8_t> describe_allographs(const Contours& contours,
   return description;
 }
 
+void embed_allographs(std::span<const std::uint8_t> description,
+                      std::span<float, allograph_embedding_size> embedding) {
+  auto value = embedding.begin();
+  for (std::size_t window = 0; window < windows.size(); ++window) {
+    for (const auto byte :
+         description.subspan(window * window_description_size, allograph_values)) {
+      *value++ = static_cast<std::int8_t>(byte) * (allograph_unit * allograph_gain);
+    }
+  }
+  for (const auto byte : description.last(size_and_pen_values)) *value++ = byte * size_and_pen_unit;
+}
+
 }  // namespace hwfast

@@ -15,6 +15,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "handwriting/features/letter_parts.hpp"
@@ -39,5 +40,10 @@ constexpr float allograph_gain = 8, size_and_pen_unit = 1.F / 1024;
 
 std::vector<std::uint8_t> describe_allographs(const Contours& contours,
                                               const SkewAndScale& geometry);
+
+// The embedding holds each window's values, then size and pen, all times their factors.
+constexpr int allograph_embedding_size = windows.size() * allograph_values + size_and_pen_values;
+void embed_allographs(std::span<const std::uint8_t> description,
+                      std::span<float, allograph_embedding_size> embedding);
 
 }  // namespace hwfast
