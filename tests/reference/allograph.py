@@ -122,8 +122,8 @@ def vlad(coordinates, shares, window):
 def describe_window(edgels, window):
     """The values, and the three split-half differences."""
     coordinates, shares = sort_shapes(histograms(edgels, window), window)
-    columns = choose_keys(edgels)[:, 1].astype(int)
-    quarter = 4 * np.searchsorted(np.sort(columns), columns) // len(columns)
+    columns = choose_keys(edgels)[:, 1]
+    quarter = np.digitize(columns, np.sort(columns)[len(columns) * np.arange(1, 4) // 4])
 
     def of(*quarters):
         own = np.isin(quarter, quarters)

@@ -16,8 +16,10 @@ Window checked_window(int window) {
 
 void define(py::module_& module) {
   std::vector<std::pair<int, float>> sizes;
+  sizes.reserve(windows.size());
   for (const Window window : windows) sizes.emplace_back(window.cells, window.cell);
   module.attr("WINDOWS") = sizes;
+  sizes.reserve(windows.size());
   module.attr("PARTS") = letter_parts;
   module.attr("AXES") = shape_axes;
   module.attr("ROOT_UNIT") = 1.0 / simd::Shapes::unit;

@@ -73,6 +73,11 @@ void Panels::score(const Block& block) {
                         scores_.data(), least_.data());
 }
 
+void Panels::score(const Block& block, std::int32_t* scores, std::int32_t* least) const {
+  simd::use<simd::Nearest>().score_block(block.data(), pairs_, storage_.data() + start_,
+                                         lengths_.data(), places(), scores, least);
+}
+
 std::span<const std::int32_t> Panels::select(const std::int32_t* values, std::int64_t limit) {
   const auto capped = static_cast<std::int32_t>(std::min<std::int64_t>(limit, unused - 1));
   const int found = routines_.select(values, places(), capped, selected_.data());

@@ -67,6 +67,8 @@ class Panels {
 
   void set(int i, const CoarsePair* row, std::int32_t length);
   void score(const Block& block);
+  // For panels that threads share: writes places() scores for each row, and each row's least.
+  void score(const Block& block, std::int32_t* scores, std::int32_t* least) const;
 
   // These tell of one row of the block that was scored last.
   const std::int32_t* scores(int row) const { return scores_.data() + row * lengths_.size(); }

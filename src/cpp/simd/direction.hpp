@@ -6,7 +6,9 @@
 namespace hwfast::simd {
 namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 
-inline Floats magnitude(Floats x) { return x < 0 ? -x : x; }
+inline Floats magnitude(Floats x) {
+  return reinterpret_cast<Floats>(reinterpret_cast<I32s>(x) & INT32_MAX);
+}
 
 // As a fraction of a circle in [0, 1], right to a quarter of a degree.
 inline Floats direction_of(Floats down, Floats along) {

@@ -12,15 +12,39 @@ inline Floats root(Floats x) {
   return x;
 }
 
-// Sums run in eight lanes at every level and are folded in one order, so all give the same bits.
-inline float fold(const float* eight) {
-  return ((eight[0] + eight[4]) + (eight[2] + eight[6])) +
-         ((eight[1] + eight[5]) + (eight[3] + eight[7]));
+// For a value that is not negative. Unlike lround, it vectorises.
+inline std::int16_t rounded(float value) {
+  return static_cast<std::int16_t>(value + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
 }
 
-inline float* node(DirectionField field, int row, int column) {
-  return field.weights + ((row & (DirectionField::rows - 1)) * field.columns + column) * directions;
+// Sums run in eight lanes at every level and are folded in one order, so all give the same bits.
+inline float fold(const float* eight) {
+  using Four = float __attribute__((vector_size(16)));
+  const Four four = load<Four>(eight) + load<Four>(eight + 4);
+  return (four[0] + four[2]) + (four[1] + four[3]);
 }
+
+inline float* node(DirectionField field, unsigned row, unsigned column) {
+  return field.weights +
+         std::size_t{row % DirectionField::rows * field.columns + column} * directions;
+}
+
+// Where an edgel lies in a field: the node above it on the left, and how far beyond that node.
+struct Spot {
+  using TwoInts = std::int32_t __attribute__((vector_size(8)));
+  using TwoFloats = float __attribute__((vector_size(8)));
+
+  Spot(DirectionField field, const Edgel* edgel) {
+    const TwoFloats place = load<TwoFloats>(edgel) * field.density;
+    const auto corner = __builtin_convertvector(place, TwoInts);
+    beyond = place - __builtin_convertvector(corner, TwoFloats);
+    upper = node(field, corner[0], corner[1]);
+    lower = node(field, corner[0] + 1, corner[1]);
+  }
+
+  float *upper, *lower;
+  TwoFloats beyond;
+};
 
 void standardise(float* rows, float* columns, float* down, const float* along, int count,
                  float inward, float shear) {
@@ -34,36 +58,53 @@ void standardise(float* rows, float* columns, float* down, const float* along, i
   }
 }
 
+Range range(const float* values, int count) {
+  Floats least = Floats{} + values[0], most = least;
+  int i = 0;
+  for (; i + width <= count; i += width) {
+    const auto some = load<Floats>(values + i);
+    least = some < least ? some : least;
+    most = some > most ? some : most;
+  }
+  Range all{values[0], values[0]};
+  const auto include = [&](float value) {
+    all = {value < all.least ? value : all.least, value > all.most ? value : all.most};
+  };
+  for (; i < count; ++i) include(values[i]);
+  for (int lane = 0; lane < width; ++lane) {
+    include(least[lane]);
+    include(most[lane]);
+  }
+  return all;
+}
+
 void splat(DirectionField field, const Edgel* first, const Edgel* last) {
   constexpr float bins[directions] = {0, 1, 2, 3, 4, 5, 6, 7};
   for (; first != last; ++first) {
-    const float y = first->row * field.density, x = first->column * field.density;
-    const int row = static_cast<int>(y), column = static_cast<int>(x);
-    float *upper = node(field, row, column), *lower = node(field, row + 1, column);
+    const Spot spot(field, first);
     for (int at = 0; at < directions; at += width) {
       // The triangle round the direction, which wraps round the circle.
       const Floats gap = magnitude(load<Floats>(bins + at) - first->direction * directions);
       const Floats peak = magnitude(gap - directions / 2.F) - (directions / 2.F - 1);
       const Floats whole = peak > 0 ? peak : 0;
       const auto share = [&](float* left, Floats weight) {
-        const Floats right = weight * (x - column);
+        const Floats right = weight * spot.beyond[1];
         store(left, load<Floats>(left) + (weight - right));
         store(left + directions, load<Floats>(left + directions) + right);
       };
-      const Floats below = whole * (y - row);
-      share(upper + at, whole - below);
-      share(lower + at, below);
+      const Floats below = whole * spot.beyond[0];
+      share(spot.upper + at, whole - below);
+      share(spot.lower + at, below);
     }
   }
 }
 
 void erase(DirectionField field, const Edgel* first, const Edgel* last) {
   for (; first != last; ++first) {
-    const int row = static_cast<int>(first->row * field.density);
-    const int column = static_cast<int>(first->column * field.density);
+    const Spot spot(field, first);
     for (int at = 0; at < 2 * directions; at += width) {
-      store(node(field, row, column) + at, Floats{});
-      store(node(field, row + 1, column) + at, Floats{});
+      store(spot.upper + at, Floats{});
+      store(spot.lower + at, Floats{});
     }
   }
 }
@@ -94,7 +135,7 @@ void root_histogram_of(DirectionField field, int row, int column, std::int16_t* 
   }
   const float factor = float{Shapes::unit * Shapes::unit} / (fold(totals) + 1e-6F);
   for (int i = 0; i < size; ++i) {
-    roots[i] = static_cast<std::int16_t>(__builtin_sqrtf(bins[i] * factor) + 0.5F);
+    roots[i] = rounded(__builtin_sqrtf(bins[i] * factor));
   }
 }
 
@@ -126,7 +167,7 @@ void share_out(const std::int32_t* __restrict scores, std::int32_t limit,
   }
   const float factor = Shapes::whole / fold(totals);
   for (int i = 0; i < Shapes::parts; ++i) {
-    shares[i] = static_cast<std::int16_t>(weights[i] * factor + 0.5F);
+    shares[i] = rounded(weights[i] * factor);
   }
 }
 
@@ -143,11 +184,18 @@ void interleave(const std::int16_t* __restrict rows, int pairs, std::int16_t* __
 
 // A matrix product, in tiles that stay in registers while all the shapes go by.
 void add_weighted(const std::int16_t* coordinates, const std::int16_t* shares, int count,
-                  float* sums) {
+                  float* sums, std::int32_t* masses) {
   constexpr int axes = Shapes::axes, parts = Shapes::parts, rows = 4, vectors = 2;
   alignas(64) std::int16_t places[Shapes::batch * axes], weights[Shapes::batch * parts];
   interleave<axes>(coordinates, count / 2, places);
   interleave<parts>(shares, count / 2, weights);
+  for (int part = 0; part < parts; part += width) {
+    auto mass = load<I32s>(masses + part);
+    for (int shape = 0; shape < count; shape += 2) {
+      mass += dot_pairs(load<I32s>(weights + shape * parts + 2 * part), I32s{} + 0x10001);
+    }
+    store(masses + part, mass);
+  }
   for (int part = 0; part < parts; part += rows) {
     for (int axis = 0; axis < axes; axis += vectors * width) {
       I32s tile[rows * vectors] = {};
@@ -170,8 +218,8 @@ void add_weighted(const std::int16_t* coordinates, const std::int16_t* shares, i
 
 }  // namespace
 
-const Shapes Shapes::HWFAST_LEVEL{simd::standardise,    simd::splat,     simd::erase,
-                                  simd::root_histogram, simd::normalise, simd::share_out,
-                                  simd::add_weighted};
+const Shapes Shapes::HWFAST_LEVEL{simd::standardise, simd::range,          simd::splat,
+                                  simd::erase,       simd::root_histogram, simd::normalise,
+                                  simd::share_out,   simd::add_weighted};
 
 }  // namespace hwfast::simd

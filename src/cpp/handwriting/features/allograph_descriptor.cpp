@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "simd/level.hpp"
@@ -28,23 +30,23 @@ float squared_length(const float* values, int count) {
 class Residuals {
  public:
   void add(const SortedShape& shape) {
-    std::ranges::copy(shape.coordinates, &coordinates_[waiting_ * shape_axes]);
-    std::ranges::copy(shape.shares, &shares_[waiting_ * letter_parts]);
-    for (int part = 0; part < letter_parts; ++part) masses_[part] += shape.shares[part];
+    std::memcpy(&coordinates_[waiting_ * shape_axes], shape.coordinates.data(),
+                shape.coordinates.size_bytes());
+    std::memcpy(&shares_[waiting_ * letter_parts], shape.shares.data(), shape.shares.size_bytes());
     if (++waiting_ == batch) flush();
   }
 
-  Values sums(std::span<const std::int16_t> centres) {
+  // Once, after the last shape.
+  const Values& finish(std::span<const std::int16_t> centres) {
     if (waiting_ % 2 != 0) std::fill_n(&shares_[waiting_++ * letter_parts], letter_parts, 0);
     flush();
-    Values residuals;
     for (int part = 0; part < letter_parts; ++part) {
       const float mass = masses_[part];
       for (int i = part * shape_axes; i < (part + 1) * shape_axes; ++i) {
-        residuals[i] = (sums_[i] - mass * centres[i]) * (1.F / (Shapes::unit * Shapes::whole));
+        sums_[i] = (sums_[i] - mass * centres[i]) * (1.F / (Shapes::unit * Shapes::whole));
       }
     }
-    return residuals;
+    return sums_;
   }
 
  private:
@@ -52,7 +54,7 @@ class Residuals {
 
   void flush() {
     simd::use<Shapes>().add_weighted(coordinates_.data(), shares_.data(),
-                                     std::exchange(waiting_, 0), sums_.data());
+                                     std::exchange(waiting_, 0), sums_.data(), masses_.data());
   }
 
   alignas(64) Values sums_{};
@@ -62,37 +64,41 @@ class Residuals {
   int waiting_ = 0;
 };
 
-Values sum(Values a, const Values& b) {
-  for (int i = 0; i < allograph_values; ++i) a[i] += b[i];
-  return a;
+Values sum(const Values& a, const Values& b) {
+  Values both;
+  for (int i = 0; i < allograph_values; ++i) both[i] = a[i] + b[i];
+  return both;
 }
 
 // Divides each part's sum by its length to the power 3/4: most of the way to intra-normalisation.
 // The floor keeps it from making much of a part that a short text hardly has.
-Values damped(Values sums) {
+Values damped(const Values& sums) {
   constexpr float floor = 0.1F;
   std::array<float, letter_parts> lengths, factors;
-  float mean = 0, total = 0;
   for (int part = 0; part < letter_parts; ++part) {
-    lengths[part] = std::sqrt(squared_length(&sums[part * shape_axes], shape_axes));
-    mean += lengths[part] / letter_parts;
+    lengths[part] = squared_length(&sums[part * shape_axes], shape_axes);
   }
+  for (float& length : lengths) length = std::sqrt(length);
+  const float mean = std::accumulate(lengths.begin(), lengths.end(), 0.F) / letter_parts;
   for (int part = 0; part < letter_parts; ++part) {
     const float root = std::sqrt(lengths[part] + floor * mean + 1e-9F);
     factors[part] = 1 / (root * std::sqrt(root));
-    total += (lengths[part] * factors[part]) * (lengths[part] * factors[part]);
+    lengths[part] *= factors[part];
   }
+  const float total = std::sqrt(squared_length(lengths.data(), letter_parts) + 1e-9F);
+  Values values;
   for (int part = 0; part < letter_parts; ++part) {
-    const float factor = factors[part] / std::sqrt(total + 1e-9F);
-    for (float& value : std::span(&sums[part * shape_axes], shape_axes)) value *= factor;
+    const float factor = factors[part] / total;
+    for (int i = part * shape_axes; i < (part + 1) * shape_axes; ++i) values[i] = sums[i] * factor;
   }
-  return sums;
+  return values;
 }
 
 std::uint8_t* write_values(const Values& sums, std::uint8_t* bytes) {
   for (const float value : damped(sums)) {
     // Made positive first, since the conversion rounds towards zero.
-    *bytes++ = std::clamp(static_cast<int>(value / allograph_unit + 1024.5F) - 1024, -127, 127);
+    const auto count = static_cast<std::int16_t>(value / allograph_unit + 1024.5F);
+    *bytes++ = std::clamp<std::int16_t>(count - 1024, -127, 127);
   }
   return bytes;
 }
@@ -108,11 +114,12 @@ std::uint8_t* write_difference(const Values& sums, const Values& other_sums, std
   std::array<std::uint8_t, allograph_values> levels;
   int outer = 0;
   for (int i = 0; i < allograph_values; ++i) {
-    levels[i] = (difference[i] > -edge) + (difference[i] > 0) + (difference[i] > edge);
-    outer += levels[i] == 0 || levels[i] == 3;
+    const int low = difference[i] > -edge ? 0 : 1, high = difference[i] > edge ? 1 : 0;
+    levels[i] = (difference[i] > 0 ? 2 : 1) + high - low;
+    outer += low + high;
   }
   const float step = std::sqrt(square / (allograph_values / 4.F + 2 * outer));
-  const auto count = static_cast<int>(step / allograph_step_unit + 0.5F);
+  const auto count = std::lround(step / allograph_step_unit);
   *bytes++ = count & 255;
   *bytes++ = count >> 8;
   constexpr int size = allograph_values / 4;
@@ -139,22 +146,8 @@ void write_size_and_pen(float scale, float pen_width, std::uint8_t* bytes) {
   // A contour runs through the middles of the outer pixels, and so misses one pixel of the pen.
   const auto pens = bump(pen_width + 1, 1.3F, 0.2F);
   for (const float size : bump(scale, 0.2F, 0.3F)) {
-    for (const float pen : pens) *bytes++ = static_cast<std::uint8_t>(255 * size * pen + 0.5F);
+    for (const float pen : pens) *bytes++ = std::lround(255 * size * pen);
   }
-}
-
-// The columns that part the keys into quarters, which lie side by side.
-std::array<float, quarters - 1> quartiles(const std::vector<Edgel>& keys) {
-  std::array<float, quarters - 1> cuts{};
-  std::vector<float> columns(keys.size());
-  std::ranges::transform(keys, columns.begin(), &Edgel::column);
-  auto from = columns.begin();
-  for (int i = 1; i < quarters && !keys.empty(); ++i) {
-    const auto cut = columns.begin() + keys.size() * i / quarters;
-    std::nth_element(from, cut, columns.end());
-    cuts[i - 1] = *(from = cut);
-  }
-  return cuts;
 }
 
 }  // namespace
@@ -163,24 +156,24 @@ std::vector<std::uint8_t> describe_allographs(const Contours& contours,
                                               const SkewAndScale& geometry) {
   const Outline outline(contours, geometry);
   const LocalShapes shapes(outline);
-  const auto cuts = quartiles(shapes.keys());
+  const auto quarter_of = shapes.strips(quarters);
   std::vector<std::uint8_t> description(allograph_description_size);
   std::uint8_t* bytes = description.data();
   for (int window = 0; window < std::ssize(windows); ++window) {
     std::vector<Residuals> residuals(quarters);
-    sort_shapes(shapes, window, [&](const SortedShape& shape) {
-      const float column = shapes.keys()[shape.key].column;
-      residuals[(column >= cuts[0]) + (column >= cuts[1]) + (column >= cuts[2])].add(shape);
-    });
-    std::vector<Values> sums;
-    sums.reserve(quarters);
-    for (Residuals& quarter : residuals) sums.push_back(quarter.sums(part_centres(window)));
+    sort_shapes(shapes, window,
+                [&](const SortedShape& shape) { residuals[quarter_of[shape.key]].add(shape); });
+    const auto sums_of = [&](int i) -> const Values& {
+      return residuals[i].finish(part_centres(window));
+    };
+    const Values &first = sums_of(0), &second = sums_of(1);
+    const Values &third = sums_of(2), &fourth = sums_of(3);
 
-    const Values left = sum(sums[0], sums[1]), right = sum(sums[2], sums[3]);
+    const Values left = sum(first, second), right = sum(third, fourth);
     bytes = write_values(sum(left, right), bytes);
     bytes = write_difference(left, right, bytes);
-    bytes = write_difference(sums[0], sums[1], bytes);
-    bytes = write_difference(sums[2], sums[3], bytes);
+    bytes = write_difference(first, second, bytes);
+    bytes = write_difference(third, fourth, bytes);
   }
   write_size_and_pen(geometry.scale, outline.pen_width(), bytes);
   return description;

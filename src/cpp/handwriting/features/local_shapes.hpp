@@ -31,6 +31,9 @@ class LocalShapes {
   // Evenly spaced along the contours, and listed from the top of the page.
   const std::vector<Edgel>& keys() const { return keys_; }
 
+  // For each key, its place among `count` strips that lie side by side and hold about equally many.
+  std::vector<std::uint8_t> strips(int count) const;
+
   // Gives the histograms of the keys in turn, from one sweep down the page.
   class Sweep {
    public:
@@ -39,15 +42,20 @@ class LocalShapes {
     void next(std::int16_t* roots);
 
    private:
+    const LocalShapes& shapes_;
     const simd::Shapes& routines_;
     Window window_;
     std::vector<float> weights_;
     simd::DirectionField field_;
     // The field holds the edgels from oldest_ up to newest_.
-    const Edgel *key_, *oldest_, *newest_, *end_;
+    const Edgel *key_, *oldest_, *newest_;
   };
 
  private:
+  // The first of the edgels whose row is at least this.
+  const Edgel* first_from(int row) const;
+
+  std::vector<int> row_starts_;
   // Both in the order of their rows, rounded down.
   std::vector<Edgel> edgels_, keys_;
   float width_;

@@ -1,7 +1,9 @@
 #include "handwriting/geometry/outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 
 #include "handwriting/geometry/resampled_contour.hpp"
 #include "handwriting/traversal.hpp"
@@ -21,6 +23,8 @@ constexpr float slant_removed = 0.75F;
 constexpr int fewest_edgels = 4;
 // Some 900 letters: what lies farther from the first is left out, which bounds the grids.
 constexpr float farthest = 32768;
+// Some 24,000 letters: the rest is left out, which bounds the memory that noise can take.
+constexpr std::size_t most_edgels = 1 << 21;
 
 // Shrinks the scale towards 1, as a limited translation estimator does (Efron and Morris).
 float believed_scale(const SkewAndScale& geometry) {
@@ -29,19 +33,44 @@ float believed_scale(const SkewAndScale& geometry) {
   return geometry.scale / std::clamp(doubted, 1 / most_doubt, most_doubt);
 }
 
-// Twice the area over the perimeter, as for any long stroke.
-float mean_pen_width(const Contours& contours) {
-  std::int64_t twice_area = 0, diagonals = 0;
-  // The contours are closed, so Green's sum may run through them all from any row.
-  int row = 0;
-  for (const std::uint8_t code : contours.codes) {
-    const Point step = chain_steps[code];
-    twice_area += (2 * row + step.row) * step.column;
-    row += step.row;
-    diagonals += code & 1;
+// A run of chain codes: where it ends, and Green's sum along it.
+template <class Number>
+struct Path {
+  Number rows, columns, twice_area, diagonals;
+
+  constexpr void extend(const Path<std::int8_t>& next) {
+    twice_area += next.twice_area + 2 * rows * next.columns;
+    rows += next.rows;
+    columns += next.columns;
+    diagonals += next.diagonals;
   }
-  const double length = 0.948 * std::ssize(contours.codes) + (1.340 - 0.948) * diagonals;
-  return std::abs(twice_area) / std::max(length, 1.0);
+
+  constexpr void extend(int code) {
+    const std::int8_t down = chain_steps[code].row, along = chain_steps[code].column;
+    extend({down, along, static_cast<std::int8_t>(down * along), down != 0 && along != 0});
+  }
+};
+
+// Every path of three codes, by the octal number that they spell.
+constexpr auto short_paths = [] {
+  std::array<Path<std::int8_t>, 512> paths{};
+  for (int codes = 0; codes < 512; ++codes) {
+    for (const int code : {codes / 64, codes / 8 % 8, codes % 8}) paths[codes].extend(code);
+  }
+  return paths;
+}();
+
+// Twice the area over the perimeter, as for any long stroke.
+float mean_pen_width(std::span<const std::uint8_t> codes) {
+  // The contours are closed, so one path may run through them all.
+  Path<std::int64_t> path{};
+  std::size_t i = 0;
+  for (; i + 3 <= codes.size(); i += 3) {
+    path.extend(short_paths[(codes[i] * 8 + codes[i + 1]) * 8 + codes[i + 2]]);
+  }
+  for (; i < codes.size(); ++i) path.extend(codes[i]);
+  const double length = 0.948 * std::ssize(codes) + (1.340 - 0.948) * path.diagonals;
+  return std::abs(path.twice_area) / std::max(length, 1.0);
 }
 
 // The shear after which the steep tangents lean neither way, found as by mean shift.
@@ -71,8 +100,10 @@ struct Tangents {
 Tangents resample(const Contours& contours, const SkewAndScale& geometry) {
   Tangents all;
   const std::size_t expected = 1.2F * contours.codes.size() / (geometry.scale * Outline::spacing);
-  for (auto* values : {&all.rows, &all.columns, &all.down, &all.along}) values->reserve(expected);
-  const auto append = [](const std::vector<float>& points, float start, std::vector<float>& places,
+  for (auto* values : {&all.rows, &all.columns, &all.down, &all.along}) {
+    values->reserve(std::min(expected, most_edgels) + simd::Shapes::slack);
+  }
+  const auto append = [](std::span<const float> points, float start, std::vector<float>& places,
                          std::vector<float>& steps) {
     const std::size_t first = places.size(), last = points.size() - 1;
     places.resize(first + points.size());
@@ -85,22 +116,31 @@ Tangents resample(const Contours& contours, const SkewAndScale& geometry) {
 
   const Deskewing deskew(geometry);
   ResampledContour contour(geometry, Outline::spacing);
-  for (int i = 0; i < contours.size(); ++i) {
+  for (int i = 0; i < contours.size() && all.rows.size() + fewest_edgels <= most_edgels; ++i) {
     contour.follow(contours, i);
     if (contour.size() < fewest_edgels) continue;
+    const std::size_t count = std::min(contour.rows.size(), most_edgels - all.rows.size());
     // Measured from the first contour, so that margins change nothing.
     const Point first = contours.starts[0], own = contours.starts[i];
     const Place start = deskew(own.row - first.row, own.column - first.column);
-    append(contour.rows, start.row, all.rows, all.down);
-    append(contour.columns, start.column, all.columns, all.along);
+    append({contour.rows.data(), count}, start.row, all.rows, all.down);
+    append({contour.columns.data(), count}, start.column, all.columns, all.along);
   }
   return all;
+}
+
+// The range of the values, as far as it lies near the first.
+simd::Range near_range(const std::vector<float>& values, int count) {
+  const simd::Range all = simd::use<simd::Shapes>().range(values.data(), count);
+  return {std::max(all.least, values[0] - farthest), std::min(all.most, values[0] + farthest)};
 }
 
 }  // namespace
 
 Outline::Outline(const Contours& contours, const SkewAndScale& geometry)
-    : skew_(geometry.skew), scale_(believed_scale(geometry)), pen_width_(mean_pen_width(contours)) {
+    : skew_(geometry.skew),
+      scale_(believed_scale(geometry)),
+      pen_width_(mean_pen_width(contours.codes)) {
   auto [rows, columns, down, along] = resample(contours, {skew_, scale_});
   const int count = static_cast<int>(rows.size());
   if (count == 0) return;
@@ -110,24 +150,17 @@ Outline::Outline(const Contours& contours, const SkewAndScale& geometry)
   simd::use<simd::Shapes>().standardise(rows.data(), columns.data(), down.data(), along.data(),
                                         count, (pen_width_ / scale_ - standard_pen) / 2, shear);
 
-  Place least{rows[0], columns[0]}, most = least;
+  const auto [top, bottom] = near_range(rows, count);
+  const auto [left, right] = near_range(columns, count);
+  const Place corner{top - margin, left - margin};
   edgels_.resize(count);
-  int kept = 0;
+  Edgel* kept = edgels_.data();
   for (int i = 0; i < count; ++i) {
-    if (std::abs(rows[i] - rows[0]) > farthest || std::abs(columns[i] - columns[0]) > farthest) {
-      continue;
-    }
-    edgels_[kept++] = {rows[i], columns[i], down[i]};
-    least = {std::min(least.row, rows[i]), std::min(least.column, columns[i])};
-    most = {std::max(most.row, rows[i]), std::max(most.column, columns[i])};
+    if (rows[i] < top || rows[i] > bottom || columns[i] < left || columns[i] > right) continue;
+    *kept++ = {rows[i] - corner.row, columns[i] - corner.column, down[i]};
   }
-  edgels_.resize(kept);
-  const Place corner{least.row - margin, least.column - margin};
-  for (Edgel& edgel : edgels_) {
-    edgel.row -= corner.row;
-    edgel.column -= corner.column;
-  }
-  extent_ = {most.row - corner.row, most.column - corner.column};
+  edgels_.resize(kept - edgels_.data());
+  extent_ = {bottom - corner.row, right - corner.column};
   const Place first = Deskewing({skew_, scale_})(contours.starts[0].row, contours.starts[0].column);
   origin_ = {first.row + corner.row, first.column + corner.column + shear * corner.row};
 }

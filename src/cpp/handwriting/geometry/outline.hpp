@@ -23,7 +23,7 @@ class Outline {
   // No edgel lies beyond this.
   Place extent() const { return extent_; }
 
-  // Where an edgel lies on the sheet, to within the change of pen.
+  // Where an edgel lies on the sheet, to within the change of pen. A pixel's middle is its index.
   Place on_sheet(Edgel edgel) const;
   // The sheet's pixels for each of ours.
   float scale() const { return scale_; }
