@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 import hwfast
 
 GRID = [
-    {"method": ["contour"]},
+    {"method": ["allograph", "contour"]},
     {"method": ["word-lvq"], "options__clusters": [2, 5]},
 ]
 

@@ -145,3 +145,13 @@ def test_a_page_shows_itself_in_a_notebook(grey):
     picture = Image.open(BytesIO(hwfast.Page(grey)._repr_png_()))
     assert picture.format == "PNG"
     assert 600 <= picture.width <= 1200
+
+
+def test_a_short_word_is_enough_in_a_cutting_but_is_a_stray_mark_on_a_page():
+    drawn = draw_page(3, 1, lines=1)
+    top, left, bottom, _ = drawn.words[np.argmax(drawn.words[:, 3] - drawn.words[:, 1])]
+    word = drawn.grey[top - 5 : bottom + 5, left - 5 : left + 85]
+    cutting = hwfast.Page(word)
+    assert cutting.handwriting.letters < 3
+    assert not cutting.is_blank
+    assert hwfast.Page(np.pad(word, 600, constant_values=word.max())).is_blank

@@ -151,7 +151,7 @@ def extract(
         sources: One or several of: a file, a folder, an array, a Pillow image, a `Page`.
         what: "pages" gives one row with the field `descriptor`. "words" gives `word`, `line`,
             `top`, `left`, `bottom`, `right` and the named features. "lines" gives `line` and a box.
-        method: By default "contour" for pages and "word-lvq" for words.
+        method: By default "allograph" for pages and "word-lvq" for words.
         options, preset: The method's options, and a named set of them.
         batch: `jobs`, `read` and `scheduler`, as `hwfast.batch.describe_pages` takes them.
     """

@@ -49,7 +49,7 @@ def test_the_same_scan_under_two_writers(hwfast, world, enrolled):
 
 def test_another_method_is_refused(hwfast, world, enrolled):
     result = hwfast("enroll", world.known, "-g", enrolled, "--method", "fragments", status=2)
-    assert "made with contour, not fragments" in result.stderr
+    assert "made with allograph, not fragments" in result.stderr
 
 
 def test_remove_and_rename(hwfast, records, world, enrolled):
@@ -67,4 +67,4 @@ def test_remove_and_rename(hwfast, records, world, enrolled):
     assert (len(counts), counts["\x1b[31m[bold]red"], counts["writer-04"]) == (WRITERS - 2, 1, 4)
     table = change("list").stdout
     assert "\\x1b[31m[bold]red" in table
-    assert "22 writers, 45 pages; contour" in table
+    assert "22 writers, 45 pages; allograph" in table

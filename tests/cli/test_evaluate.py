@@ -43,7 +43,7 @@ def test_options_go_to_the_methods_that_have_them(hwfast, known, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--option", "window=40"], "contour has no option 'window'"),
+        (["--option", "window=40"], "allograph has no option 'window'"),
         (["--option", "fragments.window=40"], "no chosen method"),
         (["--method", "fragments", "--option", "window=4"], "window must be"),
         (["--protocol", "first-page", "--folds", "3"], "--folds has no effect"),
@@ -89,7 +89,7 @@ def test_plots_and_report_are_written_whatever_the_names(hwfast, own, tmp_path):
     (own / "writer-02").rename(own / "বাংলা")
     plots, report = tmp_path / "new" / "plots", tmp_path / "report.html"
     hwfast("evaluate", own, "--protocol", "first-page", "--plots", plots, "--report", report)
-    names = ["confusions-contour.png", "match-curve.png", "similarity-contour.png"]
+    names = ["confusions-allograph.png", "match-curve.png", "similarity-allograph.png"]
     assert sorted(path.name for path in plots.iterdir()) == names
     assert all(Image.open(plots / name).width > 500 for name in names)
     assert "first-page" in report.read_text()

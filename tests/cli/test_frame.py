@@ -45,7 +45,7 @@ def test_option_values(text, value):
         (["--option", "colour=red"], "no option 'colour'"),
         (["--option", "create=false"], "create"),
         (["--option", "seed=banana"], "seed must be a whole number"),
-        (["--preset", "paper"], "contour has no preset"),
+        (["--preset", "paper"], "allograph has no preset"),
         (["--method", "fragments", "--preset", "book"], "it has paper"),
         (["--crop", "1,2"], "TOP,LEFT,BOTTOM,RIGHT"),
         (["--pages", "0"], "counted from 1"),

@@ -6,7 +6,7 @@ import pytest
 from hwfast.errors import GalleryError
 from hwfast.gallery import answers
 from hwfast.gallery.fitted import FittedGallery
-from hwfast.matching import templates
+from hwfast.matching import discriminant
 from hwfast.matching.search import best_first
 from hwfast.results import Described
 
@@ -127,7 +127,7 @@ def test_unlabelled_pages_are_searched_and_leave_the_writers_alone(method, page)
 
 
 def test_a_gallery_larger_than_its_sample_answers_from_its_arrays(method, page, monkeypatch):
-    monkeypatch.setattr(templates, "MOST_FITTED_PAGES", 20)
+    monkeypatch.setattr(discriminant, "_MOST_SAMPLED_PAGES", 20)
     stored = FittedGallery(method, NAMES)
     stored.parts = fit(method, page, "index", pages=(1, 2)).parts
     queries = [page(writer, 3) for writer in WRITERS]

@@ -303,6 +303,8 @@ def test_the_host_s_alarm_is_the_host_s_own_error(gallery, world, kind, during):
 
 
 def test_a_seed_that_contour_once_let_through_does_not_lock_its_gallery(enrolled, world):
+    with Gallery(enrolled) as gallery:
+        gallery.convert("contour", jobs=1)
     alter(enrolled, """UPDATE gallery SET options = '{"seed": "banana"}'""")
     use_fully(enrolled, world.queries[0])
     with pytest.raises(TypeError, match="seed must be a whole number"):

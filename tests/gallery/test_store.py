@@ -17,6 +17,7 @@ from benchmarks.gallery_kills import contents
 from hwfast import Gallery, WriterIdentifier, evaluate, read_page
 from hwfast.errors import BlankPageError, GalleryError, LabelError, UnreadableScanError
 from hwfast.gallery.fitted import FittedGallery
+from hwfast.methods.allograph import Allograph
 from hwfast.methods.contour import Contour
 from hwfast.methods.fragments import Fragments
 from hwfast.scans import ReadOptions, Scan, label_scans
@@ -345,7 +346,7 @@ def test_a_crop_applies_to_a_page_and_a_row_s_own_comes_first(empty, tmp_path):
 def test_pages_described_by_another_version_can_be_managed_but_not_compared(
     enrolled, world, monkeypatch
 ):
-    monkeypatch.setattr(Contour, "version", Contour.version + 1)
+    monkeypatch.setattr(Allograph, "version", Allograph.version + 1)
     with Gallery(enrolled) as gallery:
         for use in (gallery.identify, gallery.search, gallery.cluster, gallery.enroll):
             with pytest.raises(GalleryError, match="described by version"):

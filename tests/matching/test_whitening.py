@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hwfast.matching.embeddings import Embeddings, stratified_sample
+from hwfast.matching.projection import Projection
 from hwfast.matching.search import best_first
-from hwfast.matching.whitening import Projection, Whitening
+from hwfast.matching.whitening import Whitening
 
 
 @given(count=st.integers(3, 12), size=st.integers(3, 60), seed=st.integers(0))

@@ -11,6 +11,7 @@ from hwfast.cli import main
 from hwfast.errors import GalleryError
 from hwfast.matching import templates
 from hwfast.methods import METHOD_NAMES, Method, make_method, make_methods
+from hwfast.methods.allograph import Allograph
 from hwfast.methods.contour import Contour
 from hwfast.methods.fragments import Fragments
 from tests.gallery.world import world  # noqa: F401
@@ -109,9 +110,9 @@ def test_every_interface_takes_options_in_the_same_ways(pages, tmp_path):
 
 
 def test_a_preset_goes_to_the_methods_that_have_one():
-    contour, *published = make_methods(METHOD_NAMES, {"seed": 1}, "paper")
-    assert contour == Contour(seed=1)
-    assert published == [make_method(name, preset="paper", seed=1) for name in METHOD_NAMES[1:]]
+    allograph, contour, *published = make_methods(METHOD_NAMES, {"seed": 1}, "paper")
+    assert (allograph, contour) == (Allograph(seed=1), Contour(seed=1))
+    assert published == [make_method(name, preset="paper", seed=1) for name in METHOD_NAMES[2:]]
 
 
 @pytest.mark.parametrize("name", METHOD_NAMES)
@@ -130,10 +131,10 @@ def test_options_of_fitting_change_no_description(name, pages):
 
 
 def test_fragments_fits_its_templates_once(pages, tmp_path, monkeypatch):
-    sizes, whitening = [], templates.Whitening
+    sizes, fit = [], templates.fit_discriminant
     monkeypatch.setattr(
-        templates, "Whitening", lambda s, *a: sizes.append(len(s)) or whitening(s, *a)
+        templates, "fit_discriminant", lambda s, *a: sizes.append(len(s)) or fit(s, *a)
     )
     with hwfast.Gallery(tmp_path / "g.db", "fragments", shapes=2) as gallery:
         gallery.enroll(*(some[:20:2] for some in pages))
-    assert sizes.count(10) == 1  # the others leave a writer out, to see what strangers score
+    assert sizes == [10]

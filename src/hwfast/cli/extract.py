@@ -29,7 +29,7 @@ from hwfast.text import counted
     show_default=True,
     help="A descriptor for each page, a box and features for each word, or a box for each line.",
 )
-@click.option("--method", type=METHOD, help="[default: contour for pages, word-lvq for words]")
+@click.option("--method", type=METHOD, help="[default: allograph for pages, word-lvq for words]")
 @method_options
 @click.option(
     "--format", "form", type=click.Choice(FORMATS), help="Also list the pages on standard output."

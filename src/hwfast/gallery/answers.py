@@ -38,8 +38,9 @@ from hwfast.results import (
 _Answer = TypeVar("_Answer")
 
 _SCORE_DIGITS = 6
-# In standard deviations of a page's scores. A stranger's best scores seldom differ by as much.
-_CLEAR_GAIN = 2
+# In standard deviations of a page's scores. On IAM and the Arabic set, the wrong way up gained so
+# much for no enrolled writer, and for under a tenth of the strangers.
+_CLEAR_GAIN = 1.25
 _MEANING = (
     "The ratio compares how often such a score arises from one writer and from two, among the"
     " gallery's pages. It is not the probability that the writer is the same, and holds only as"

@@ -57,10 +57,13 @@ class FittedGallery:
 
     def scores_and_evidence(self, pages: Pages) -> tuple[Vectors, Vectors]:
         """The method's scores, and the writer templates' evidence, which the open set judges."""
-        if not self.parts["open_set"]:
+        if not (self._ranks_by_templates or self.parts["open_set"]):
             return (scores := self.scores(pages)), scores
         scores, evidence = self._templates.scores_and_evidence(self._vectors(pages))
         return scores if self._ranks_by_templates else self.scores(pages), evidence
+
+    def evidence(self, pages: Pages) -> Vectors:
+        return self.scores_and_evidence(pages)[1]
 
     def linear_score(self, vector: Vectors, writer: str) -> LinearScore | None:
         """An embedding's score for a writer; None if the method has a classifier of its own."""

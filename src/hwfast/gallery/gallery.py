@@ -465,7 +465,7 @@ class Gallery:
     ) -> Iterator[Outcome]:
         can_score = is_search or bool(fitted.writers)
         pages = describe_pages(sources, fitted.method, writers, both_ways=can_score, **batch)
-        scores_of = fitted.whitened_similarities if is_search else fitted.scores
+        scores_of = fitted.whitened_similarities if is_search else fitted.evidence
         return map(self._guarded(answers.right_way_up, scores_of), pages)
 
     def _with_writers(self, *parts: Part) -> FittedGallery:

@@ -62,7 +62,7 @@ class Scatter:
             blocks = zip(self._products, np.hsplit(vectors, self._cuts), strict=True)
             return np.hstack([_solve(products, ridge, block) for products, block in blocks])
         rows = np.concatenate(self._rows)
-        explained = _solve(rows @ rows.T, ridge, vectors @ rows.T) @ rows
+        explained: Vectors = _solve(rows @ rows.T, ridge, vectors @ rows.T) @ rows
         return (vectors - explained) / np.float32(ridge)
 
     def _fold(self) -> None:
@@ -110,7 +110,7 @@ def fit_discriminant(pages: LazyEmbeddings, writers: Indices) -> Model:
         is_spanning = np.isin(present, spanning)
         sums[spanning.searchsorted(present[is_spanning])] += totals[is_spanning]
 
-    means = sums / np.bincount(writers)[spanning, None].astype(np.float32)
+    means: Vectors = sums / np.bincount(writers)[spanning, None].astype(np.float32)
     filters = scatter.filters(means, _RIDGE)
     # At this scale the writers' means have a mean squared length of 1.
     filters *= len(means) / max(np.vdot(filters, means), np.float32(1e-9))

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from hwfast.matching.embeddings import Block, Indices, Model, Vectors, dot_rows
+from hwfast.matching.embeddings import Block, Indices, Model, Vectors, dot_rows, unit
 
 _MOST_AXES = 768
 
@@ -26,7 +26,7 @@ class Standardisation:
     @classmethod
     def of(cls, centre: Vectors, blocks: Sequence[Block]) -> Self:
         sizes, weights = zip(*blocks or [Block(len(centre), 1)], strict=True)
-        return cls(centre, np.cumsum(sizes), np.float32(weights / np.linalg.norm(weights)))
+        return cls(centre, np.cumsum(sizes), unit(np.array(weights, np.float32)))
 
     @classmethod
     def from_arrays(cls, arrays: Model) -> Self:
