@@ -194,7 +194,7 @@ def test_slant_and_spacing_follow_a_shear_and_a_stretch():
 
 @pytest.mark.parametrize(("dpi", "unit"), [(300, "mm"), (None, "pixels"), (2400, "pixels")])
 def test_sizes_are_in_mm_only_if_both_sides_are_believable(dpi, unit):
-    pixels = write_page(1, 1, lines=3)
+    pixels = write_page(1, 1, lines=6)
     sides = ([measure_lines(sample_of(pixels, one))] for one in (300, dpi))
     (body,) = (one for one in compare_measures(*sides) if one.name == "body height")
     assert (body.unit, body.is_within) == (unit, True if unit == "mm" else None)

@@ -29,7 +29,7 @@ Scoring: TypeAlias = Callable[[Sample, Sequence[Sample]], LinearScore | None]
 """Scores the page in question, given the known pages that could be read; None if it cannot."""
 
 # Known pages are read until there are this many of both, so more of single words than of pages.
-_ENOUGH_PAGES, _ENOUGH_KEYS = 3, 6000
+_ENOUGH_PAGES, _ENOUGH_LINES = 3, 10
 _MOST_PAGES_TRIED = 12
 _MOST_PAGES_OF_A_PILE = 64
 _METHOD = Allograph()
@@ -160,8 +160,8 @@ class Explainer:
         tried: list[Sample | Missing] = []
         for page in known[:_MOST_PAGES_TRIED]:
             tried.append(self._samples.of(page))
-            keys = [len(one.keys) for one in tried if isinstance(one, Sample)]
-            if len(keys) >= _ENOUGH_PAGES and sum(keys) >= _ENOUGH_KEYS:
+            lines = [len(one.text_lines) for one in tried if isinstance(one, Sample)]
+            if len(lines) >= _ENOUGH_PAGES and sum(lines) >= _ENOUGH_LINES:
                 break
         return tried
 

@@ -20,7 +20,8 @@ from hwfast.explanation.samples import Sample
 from hwfast.matching.embeddings import at_intervals
 
 _MOST_LINES, _MOST_WORDS = 10, 12  # of a page, and of a line
-_FEWEST_FOR_A_RANGE = 3
+# A writer's own line falls outside the range of n others 2 times in n + 1.
+_FEWEST_FOR_A_RANGE, _FEWEST_TO_JUDGE = 3, 5
 _MOST_PITCH = 1.6  # of the page's lower quartile
 _BELIEVABLE_BODY = 0.8, 8  # mm
 _LENGTH, _RATIO = "pixels", "bodies"
@@ -63,7 +64,7 @@ class Measure:
     def is_within(self) -> bool | None:
         """Whether the page's median is in the known range; None if that cannot be told."""
         own, known = self.questioned, self.known
-        if own is None or known is None or not known.has_range:
+        if own is None or known is None or known.lines < _FEWEST_TO_JUDGE:
             return None
         return None if self.unit == _LENGTH else known.low <= own.median <= known.high
 
