@@ -20,7 +20,7 @@ from hwfast.methods import make_method
 from hwfast.scans import read_scan
 from hwfast.synthetic import write_page
 
-ROUNDS = 9
+ROUNDS = 40
 PIXELS_A_ROUND = 4_000_000
 
 
@@ -61,22 +61,30 @@ def images():
     return {"word": word.copy(), "page": grey.copy(), "600 dpi page": np.array(doubled)}
 
 
+def timer(library, grey, name, function):
+    """Gives a function that times one round: milliseconds in C, and in Python."""
+    times = max(1, PIXELS_A_ROUND // grey.size)
+    in_c = partial(library.repeat, library[name], grey.ctypes, *grey.shape, times)
+    in_python = partial(function, grey)
+    assert in_c() == in_python()
+    return lambda: (
+        1000 * timeit.timeit(in_c, number=1) / times,
+        1000 * timeit.timeit(in_python, number=times) / times,
+    )
+
+
 def main():
     library = compile_jobs()
+    timers = {
+        (job, f"{case}, {grey.shape[1]} x {grey.shape[0]}"): timer(library, grey, *JOBS[job])
+        for case, grey in images().items()
+        for job in JOBS
+    }
+    # The jobs take turns, so that a slow spell of the machine falls on all alike.
+    best = np.min([[time() for time in timers.values()] for _ in range(ROUNDS)], axis=0)
     print(f"{'':28}{'':26}{'C, ms':>9}{'Python, ms':>12}{'ratio':>7}")
-    for case, grey in images().items():
-        times = max(1, PIXELS_A_ROUND // grey.size)
-        for job, (name, function) in JOBS.items():
-            in_c = partial(library.repeat, library[name], grey.ctypes, *grey.shape, times)
-            in_python = partial(function, grey)
-            assert in_c() == in_python()
-            rounds = [
-                (timeit.timeit(in_c, number=1), timeit.timeit(in_python, number=times))
-                for _ in range(ROUNDS)
-            ]
-            c, python = 1000 * np.min(rounds, axis=0) / times
-            size = f"{case}, {grey.shape[1]} x {grey.shape[0]}"
-            print(f"{job:28}{size:26}{c:9.3f}{python:12.3f}{python / c:7.2f}")
+    for (job, size), (c, python) in zip(timers, best, strict=True):
+        print(f"{job:28}{size:26}{c:9.3f}{python:12.3f}{python / c:7.2f}")
 
 
 if __name__ == "__main__":
