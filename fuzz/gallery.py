@@ -16,6 +16,7 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["hwfast.gallery", "hwfast.answers", "hwfast.methods"]):
+    import hwfast.methods.allograph
     import hwfast.methods.contour
     import hwfast.methods.fragments
     import hwfast.methods.word_geometry
@@ -26,6 +27,7 @@ with atheris.instrument_imports(include=["hwfast.gallery", "hwfast.answers", "hw
 
 # Small models, so that a run is quick. Verifying needs many writers.
 GALLERIES = [
+    ("allograph", 3, {}),
     ("contour", 12, {}),
     ("contour", 2, {}),
     ("word-lvq", 3, {"epochs": 1}),
@@ -35,7 +37,7 @@ GALLERIES = [
 TABLES = ["gallery", "writers", "pages", "descriptions", "model"]
 NUMBERS = [0, 1, -1, 2, 3, 255, 2**31 - 1, 2**31, 2**63 - 1, -(2**63), 0.5, 1e-40, 3e38, 1e300]
 NUMBERS += [float("inf"), float("nan")]
-TEXTS = ["", "contour", "word-lvq", "word-geometry", "fragments", "[]", "{}", "0,0,1,1", "\0"]
+TEXTS = ["", *dict.fromkeys(name for name, *_ in GALLERIES), "[]", "{}", "0,0,1,1", "\0"]
 DTYPES = ["?", "u1", "i1", "i2", "i4", "i8", "u8", "f2", "f4", "f8"]
 
 
