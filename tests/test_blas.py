@@ -34,3 +34,19 @@ with one_blas_thread:
     subprocess.run(
         [sys.executable, "-c", script], check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     )
+
+
+def test_a_blas_that_loads_under_the_limit_is_limited_and_freed_too():
+    script = """
+import numpy, threadpoolctl
+from hwfast.blas import one_blas_thread
+threads = lambda: {one["num_threads"] for one in threadpoolctl.threadpool_info()}
+threadpoolctl.threadpool_limits(2)
+with one_blas_thread:
+    import scipy.linalg
+    threadpoolctl.ThreadpoolController().lib_controllers[-1].set_num_threads(2)
+    one_blas_thread.look_again()
+    assert threads() == {1}
+assert 2 in threads()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -41,19 +41,30 @@ class _OneThread(ContextDecorator):
 
         return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
+    def look_again(self) -> None:
+        """For a caller under the limit who has loaded another BLAS."""
+        with self._lock:
+            vars(self).pop("_libraries", None)
+            self._limit()
+
+    def _limit(self) -> None:
+        for library in self._libraries:
+            if (threads := library.num_threads) != 1:
+                self._limited.append((library, threads))
+                library.set_num_threads(1)
+
     def __enter__(self) -> None:
         with self._lock:
             if self._callers == 0:
-                self._limited = [(one, n) for one in self._libraries if (n := one.num_threads) != 1]
-                for library, _ in self._limited:
-                    library.set_num_threads(1)
+                self._limit()
             self._callers += 1
 
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._callers -= 1
             if self._callers == 0:
-                for library, threads in self._limited:
+                while self._limited:
+                    library, threads = self._limited.pop()
                     library.set_num_threads(threads)
 
 

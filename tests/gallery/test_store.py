@@ -16,6 +16,7 @@ from PIL import Image
 from benchmarks.gallery_kills import contents
 from hwfast import Gallery, WriterIdentifier, evaluate, read_page
 from hwfast.errors import BlankPageError, GalleryError, LabelError, UnreadableScanError
+from hwfast.gallery import fitted, snapshot
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods.allograph import Allograph
 from hwfast.methods.contour import Contour
@@ -352,3 +353,23 @@ def test_pages_described_by_another_version_can_be_managed_but_not_compared(
             with pytest.raises(GalleryError, match="described by version"):
                 use(world.queries)
         assert gallery.remove("writer-01") == 2
+
+
+def test_a_large_gallery_keeps_its_index_from_the_first_search_until_it_changes(
+    enrolled, world, monkeypatch
+):
+    monkeypatch.setattr(snapshot, "_FEWEST_PAGES_FOR_A_STORED_INDEX", 10)
+    fits, index_pages = [], fitted.index_pages
+    monkeypatch.setattr(fitted, "index_pages", lambda pages: fits.append(1) or index_pages(pages))
+
+    def search():
+        with Gallery(enrolled) as gallery:
+            return gallery.search(world.queries[0]), gallery.identify(world.queries[0])
+
+    assert search() == search()
+    assert len(fits) == 1
+    with Gallery(enrolled) as gallery:
+        gallery.enroll(world.queries[0], "writer-01")
+    assert len(fits) == 1
+    assert search()[0][0].matches[0].file == str(world.queries[0])
+    assert len(fits) == 2

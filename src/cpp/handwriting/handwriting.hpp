@@ -22,7 +22,7 @@ struct Handwriting : CleanedPage {
   bool is_blank() const {
     constexpr int widest_cutting = 500;
     const bool is_chosen = regions || std::min(ink.height(), ink.width()) < widest_cutting;
-    return geometry.letters < (is_chosen ? 1.4F : 3);
+    return geometry.letters < (is_chosen ? 1 : 3);
   }
 
   Contours contours;

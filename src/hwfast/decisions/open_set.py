@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 from hwfast.matching.discriminant import fit_discriminant
 from hwfast.matching.embeddings import Indices, LazyEmbeddings, Model, Vectors, stratified_sample
 from hwfast.matching.templates import WriterTemplates, fit_templates
-from hwfast.matching.whitening import MOST_FITTED_PAGES
 
 DEFAULT_FALSE_ACCEPT_RATE = 0.025
 FEWEST_WRITERS = 10
 
-_FOLDS = 10
+_FOLDS, _FEWEST_FOLDS = 10, 4
 _ENOUGH_STRANGERS = 150
-_MOST_STRANGERS_A_FOLD = 500
+_MOST_FITTED_PAGES = 512
 _PAGES_FOR_THE_USUAL_NOISE = 48
 # A few pages say little of a tail, so ten imaginary ones lend the spread that is usual.
 _USUAL_SPREAD, _IMAGINARY_STRANGERS = 0.3, 10
@@ -85,8 +84,9 @@ def _stranger_t_norms(pages: LazyEmbeddings, writers: Indices) -> NDArray[np.flo
     """Leave writers out of the fit in turn, and note the best scores that their pages reach."""
     count = int(writers.max()) + 1
     used = stratified_sample(writers, max(count, _ENOUGH_STRANGERS))
-    fitted = used[stratified_sample(writers[used], MOST_FITTED_PAGES)]
-    folds = max(_FOLDS, math.ceil(count / _MOST_STRANGERS_A_FOLD))
+    fitted = used[stratified_sample(writers[used], _MOST_FITTED_PAGES)]
+    # In a large gallery one fold gives enough strangers, and each fold costs a fit.
+    folds = _FOLDS if count < _FEWEST_FOLDS * _ENOUGH_STRANGERS else count // _ENOUGH_STRANGERS
 
     def labelled(chosen: Indices) -> tuple[LazyEmbeddings, Indices]:
         return pages[chosen], np.unique(writers[chosen], return_inverse=True)[1]

@@ -253,7 +253,7 @@ class Tables:
         """The model goes in the transaction that outdates it, so a stored model is never stale."""
         self.sql.execute("UPDATE gallery SET revision = revision + 1")
         if not keep_model:
-            self.sql.execute("DELETE FROM model")
+            self.drop_model()
 
     def method(self) -> MethodRecord:
         query = "SELECT method, method_version, options FROM gallery"
@@ -381,11 +381,13 @@ class Tables:
         rows = (_typed(row, str) for row in self.sql.execute(query, [f"{part}.*"]))
         return {name.partition(".")[2]: unpack(*array) for name, *array in rows}
 
-    def store_model(self, parts: dict[str, Model]) -> None:
+    def drop_model(self) -> None:
         self.sql.execute("DELETE FROM model")
+
+    def store_model(self, parts: dict[str, Model]) -> None:
         for part, model in parts.items():
             rows = ((f"{part}.{name}", __version__, *pack(one)) for name, one in model.items())
-            self.sql.executemany("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
+            self.sql.executemany("REPLACE INTO model VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def _has_regions(self) -> bool:
         query = "SELECT sql FROM sqlite_master WHERE name = 'regions' COLLATE NOCASE"

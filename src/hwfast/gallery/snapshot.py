@@ -8,7 +8,7 @@ from hwfast.gallery.arrays import DamageError
 from hwfast.gallery.database import Database, Tables
 from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.lazy import LazyList
-from hwfast.matching.embeddings import Indices
+from hwfast.matching.embeddings import Indices, Model
 from hwfast.methods.base import Description, Method
 from hwfast.results import Described, EnrolledPage
 
@@ -35,6 +35,7 @@ class Snapshot:
         self.fitted = FittedGallery(method, list(writers.values()))
         self._is_stored = is_own and tables.has_model()
         self._is_unsaved = is_own and not self._is_stored
+        self._lacks_index = is_own
         self._keys = self._writers = np.empty(0, np.intp)
         if self._is_stored:
             self._check_writers(tables.model("gallery").get("writer_ids", ()))
@@ -46,6 +47,7 @@ class Snapshot:
                 model = tables.model(part)
                 if model or part in _ALWAYS_STORED:
                     self.fitted.parts[part] = model
+                    self._lacks_index &= part != "index"
         needs_pages = self._is_unsaved or "index" in parts or set(parts) - set(self.fitted.parts)
         if needs_pages and not len(self._keys):
             keys, writer_ids = tables.page_keys()
@@ -55,17 +57,22 @@ class Snapshot:
 
     def fit(self, parts: Sequence[Part]) -> None:
         """Fit what `read` did not find, and all that `store` will keep."""
-        parts = [*(self._parts_to_store() if self._is_unsaved else ()), *parts]
+        parts = [*(_ALWAYS_STORED if self._is_unsaved else ()), *parts]
         self.fitted.fit(parts, LazyList(self._descriptions, self._keys), self._writers)
 
     def store(self) -> None:
-        """Keep a new model for later queries, unless the gallery has changed since."""
+        """Keep a new model for later queries, unless the gallery has changed since.
+
+        The index joins it at the first search, so that enrolling does not wait for it.
+        """
         if self._is_unsaved:
             self._is_unsaved = False  # one try is enough
-            parts = {str(part): self.fitted.parts[part] for part in self._parts_to_store()}
-            with self._database.writing() as tables:
-                if tables.version() == self.version:
-                    tables.store_model(parts | {"gallery": {"writer_ids": self._writer_ids}})
+            parts = {str(part): self.fitted.parts[part] for part in _ALWAYS_STORED}
+            self._write(parts | {"gallery": {"writer_ids": self._writer_ids}}, renews=True)
+        is_large = len(self._keys) >= _FEWEST_PAGES_FOR_A_STORED_INDEX
+        if self._lacks_index and is_large and "index" in self.fitted.parts:
+            self._lacks_index = False
+            self._write({"index": self.fitted.parts["index"]}, renews=False)
 
     def pages(self, numbers: Indices) -> list[EnrolledPage | None]:
         """Pages of the index as they are now: None for one that has been removed."""
@@ -88,9 +95,13 @@ class Snapshot:
             number for id_ in ids for number in np.flatnonzero(self._keys[:, 0] == id_).tolist()
         ]
 
-    def _parts_to_store(self) -> list[Part]:
-        is_large = len(self._keys) >= _FEWEST_PAGES_FOR_A_STORED_INDEX
-        return [*_ALWAYS_STORED, "index"] if is_large else [*_ALWAYS_STORED]
+    def _write(self, parts: dict[str, Model], *, renews: bool) -> None:
+        with self._database.writing() as tables:
+            if tables.version() == self.version:
+                if renews:
+                    tables.drop_model()
+                if renews or tables.has_model():
+                    tables.store_model(parts)
 
     def _descriptions(self, keys: list[list[int]]) -> list[Description]:
         with self._database.reading() as tables:

@@ -4,6 +4,9 @@ Every page adds a row to the scatter, so time is linear in the pages and memory 
 constants were tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
 """
 
+import math
+from itertools import pairwise
+
 import numpy as np
 
 from hwfast.blas import one_blas_thread
@@ -28,17 +31,24 @@ _RIDGE = 0.25
 # How far the ways in which many hands differ together are played down, beside those in which one
 # hand varies.
 _WEIGHT_OF_WRITERS = 0.3
+# A row costs the square of a block's width, so wider blocks are cut.
+_WIDEST_BLOCK = 3072
 
 
 class Scatter:
     """The sum of the outer products of rows, which come in blocks of columns.
 
     While the rows are few it keeps them, and solves by their Gram matrix. Beyond that it keeps the
-    products within each block alone, which costs a third as much and names as many writers.
+    products within each block alone, which costs a quarter as much and names as many writers.
     """
 
     def __init__(self, block_ends: Indices) -> None:
-        self._cuts = block_ends[:-1]
+        self._cuts = [
+            start + (end - start) * piece // pieces
+            for start, end in pairwise([0, *block_ends])
+            for pieces in [math.ceil((end - start) / _WIDEST_BLOCK)]
+            for piece in range(pieces)
+        ][1:]
         self._most_rows = 0.7 * np.diff(block_ends, prepend=0).max()
         self._rows = [np.empty((0, block_ends[-1]), np.float32)]
         self._products: list[Vectors] = []
@@ -60,9 +70,10 @@ class Scatter:
         if self._products:
             self._fold()
             blocks = zip(self._products, np.hsplit(vectors, self._cuts), strict=True)
-            return np.hstack([_solve(products, ridge, block) for products, block in blocks])
+            return np.hstack([_solve_large(products, ridge, block) for products, block in blocks])
         rows = np.concatenate(self._rows)
-        explained: Vectors = _solve(rows @ rows.T, ridge, vectors @ rows.T) @ rows
+        gram = rows @ rows.T + ridge * np.eye(len(rows))
+        explained: Vectors = np.linalg.solve(gram, rows @ vectors.T).T.astype(np.float32) @ rows
         return (vectors - explained) / np.float32(ridge)
 
     def _fold(self) -> None:
@@ -75,10 +86,15 @@ class Scatter:
         del self._rows[1:]
 
 
-def _solve(square: Vectors, ridge: float, rows: Vectors) -> Vectors:
-    ridged = square.astype(np.float64)
+def _solve_large(products: Vectors, ridge: float, rows: Vectors) -> Vectors:
+    """Four times as fast as NumPy, which has no Cholesky solver, and worth the import."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    one_blas_thread.look_again()  # SciPy brings a BLAS of its own
+    ridged = products.copy()
     ridged[np.diag_indices_from(ridged)] += ridge
-    return np.linalg.solve(ridged, rows.T).T.astype(np.float32)
+    solved: Vectors = cho_solve(cho_factor(ridged.T, overwrite_a=True), rows.T).T
+    return solved
 
 
 @one_blas_thread
@@ -110,7 +126,7 @@ def fit_discriminant(pages: LazyEmbeddings, writers: Indices) -> Model:
         is_spanning = np.isin(present, spanning)
         sums[spanning.searchsorted(present[is_spanning])] += totals[is_spanning]
 
-    means: Vectors = sums / np.bincount(writers)[spanning, None].astype(np.float32)
+    means = np.divide(sums, np.bincount(writers)[spanning, None], out=sums)
     filters = scatter.filters(means, _RIDGE)
     # At this scale the writers' means have a mean squared length of 1.
     filters *= len(means) / max(np.vdot(filters, means), np.float32(1e-9))

@@ -17,6 +17,7 @@ from hwfast.matching.embeddings import (
     Model,
     Vectors,
     dot_rows,
+    sums_by_group,
     unit,
 )
 from hwfast.matching.linear import LinearScore, linear_template_score
@@ -35,14 +36,18 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     """Fit the discriminant axes, unless they are given, and pass once more over all pages."""
     axes = axes or fit_discriminant(pages, writers)
     project = Projection(axes)
-    directions, means = np.zeros((2, writers.max() + 1, len(project.axes)), np.float32)
+    sums = np.zeros((writers.max() + 1, len(project.axes)), np.float32)
+    distances = np.zeros(len(sums), np.float32)
     for vectors, own in pages.by_writer(writers):
-        places = project(vectors)
-        np.add.at(directions, own, places)
-        distances = np.linalg.norm(vectors - project.standardise.centre, axis=1, keepdims=True)
-        np.add.at(means, own, places * distances)
-    means /= np.bincount(writers)[:, None]
-    return axes | {TEMPLATES: _z_normed(unit(directions), project), _FILTERS: _filters(means)}
+        present, groups = np.unique(own, return_inverse=True)
+        sums[present] += sums_by_group(project.standardise(vectors), groups) @ project.axes.T
+        np.add.at(distances, own, np.linalg.norm(vectors - project.standardise.centre, axis=1))
+    distances /= np.bincount(writers)
+    directions = unit(sums)
+    return axes | {
+        TEMPLATES: _z_normed(directions, project),
+        _FILTERS: _filters(directions * distances[:, None]),
+    }
 
 
 def _z_normed(templates: Vectors, project: Projection) -> Vectors:
@@ -71,8 +76,7 @@ class WriterTemplates:
     def __init__(self, model: Model) -> None:
         self._project = Projection(model)
         self._templates = model[TEMPLATES]
-        # The templates of 0.1.0 are least-squares filters.
-        self._filters = model.get(_FILTERS, self._templates)
+        self._filters = model[_FILTERS]
 
     @one_blas_thread
     def score(self, vectors: Vectors) -> Vectors:
