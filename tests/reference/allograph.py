@@ -54,7 +54,7 @@ def resampled(contour, skew, scale):
 
 
 def find_slant(tangents):
-    some, slant = tangents[:: 1 + len(tangents) // 2000], 0
+    some, slant = tangents[:: 1 + len(tangents) // 3000], 0
     for _ in range(4):
         y, x = some.imag, some.real + slant * some.imag
         weights = (y**2 / (x**2 + y**2 + 1e-9)) ** 3 * y

@@ -30,7 +30,7 @@ _MOST_SPANNING_WRITERS = 2048
 _RIDGE = 0.25
 # How far the ways in which many hands differ together are played down, beside those in which one
 # hand varies.
-_WEIGHT_OF_WRITERS = 0.3
+_WEIGHT_OF_WRITERS = 0.2
 # A row costs the square of a block's width, so wider blocks are cut.
 _WIDEST_BLOCK = 3072
 

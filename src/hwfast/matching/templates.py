@@ -29,6 +29,9 @@ _FILTERS = "least_squares_filters"
 
 # In mean squared lengths of a writer's mean. Tuned on IAM, the Arabic set, CSAFE and old pages.
 _FILTER_RIDGE = 0.05
+# A writer who lies far from the centre draws the short and odd queries of others, by about this
+# power of the distance. Tuned on every second writer of IAM, KHATT and AHAWP.
+_PULL_OF_DISTANCE = 0.3
 
 
 @one_blas_thread
@@ -45,18 +48,19 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     distances /= np.bincount(writers)
     directions = unit(sums)
     return axes | {
-        TEMPLATES: _z_normed(directions, project),
+        TEMPLATES: _z_normed(directions, project, distances),
         _FILTERS: _filters(directions * distances[:, None]),
     }
 
 
-def _z_normed(templates: Vectors, project: Projection) -> Vectors:
+def _z_normed(templates: Vectors, project: Projection, distances: Vectors) -> Vectors:
     """Other hands' scores scatter as the length of a template among the embeddings.
 
     Unless that is evened out, writers with few pages lose to those with many. Factors stop at 1,
     which a tenth of the writers reach, so that no odd writer sets the scale of all scores.
     """
     lengths = np.sqrt(dot_rows(templates @ (project.axes @ project.axes.T), templates) + 1e-12)
+    lengths *= (distances + 1e-12) ** _PULL_OF_DISTANCE
     factors = np.minimum(np.quantile(lengths, 0.1) / lengths, 1, dtype=np.float32)
     normed: Vectors = templates * factors[:, None]
     return normed

@@ -75,7 +75,7 @@ float mean_pen_width(std::span<const std::uint8_t> codes) {
 
 // The shear after which the steep tangents lean neither way, found as by mean shift.
 float find_slant(const std::vector<float>& down, const std::vector<float>& along) {
-  constexpr int rounds = 4, most_samples = 2000;
+  constexpr int rounds = 4, most_samples = 3000;
   constexpr float overstep = 1.5F, steepest = 1.5F;
   const std::size_t stride = 1 + down.size() / most_samples;
   float lean = 0;
