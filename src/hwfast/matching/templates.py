@@ -29,9 +29,10 @@ _FILTERS = "least_squares_filters"
 
 # In mean squared lengths of a writer's mean. Tuned on IAM, the Arabic set, CSAFE and old pages.
 _FILTER_RIDGE = 0.05
-# A writer who lies far from the centre draws the short and odd queries of others, by about this
-# power of the distance. Tuned on every second writer of IAM, KHATT and AHAWP.
-_PULL_OF_DISTANCE = 0.3
+# Powers by which a writer who lies far from the centre draws other hands' short queries, and by
+# which the noise in a mean of few pages lowers the writer's own scores. Tuned on every second
+# writer of IAM, KHATT, AHAWP and CEDAR's "and".
+_PULL_OF_DISTANCE, _ATTENUATION = 0.3, 0.3
 
 
 @one_blas_thread
@@ -45,25 +46,30 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
         present, groups = np.unique(own, return_inverse=True)
         sums[present] += sums_by_group(project.standardise(vectors), groups) @ project.axes.T
         np.add.at(distances, own, np.linalg.norm(vectors - project.standardise.centre, axis=1))
-    distances /= np.bincount(writers)
+    counts = np.bincount(writers)
+    distances /= counts
     directions = unit(sums)
     return axes | {
-        TEMPLATES: _z_normed(directions, project, distances),
+        TEMPLATES: directions * _z_norm(directions, project, distances, counts)[:, None],
         _FILTERS: _filters(directions * distances[:, None]),
     }
 
 
-def _z_normed(templates: Vectors, project: Projection, distances: Vectors) -> Vectors:
-    """Other hands' scores scatter as the length of a template among the embeddings.
+def _z_norm(
+    templates: Vectors, project: Projection, distances: Vectors, counts: Indices
+) -> Vectors:
+    """A factor for each writer that evens out their scores, as a Z-norm does.
 
-    Unless that is evened out, writers with few pages lose to those with many. Factors stop at 1,
-    which a tenth of the writers reach, so that no odd writer sets the scale of all scores.
+    Factors stop at 1, which a tenth of the writers reach, so that no odd writer sets the scale.
     """
-    lengths = np.sqrt(dot_rows(templates @ (project.axes @ project.axes.T), templates) + 1e-12)
-    lengths *= (distances + 1e-12) ** _PULL_OF_DISTANCE
-    factors = np.minimum(np.quantile(lengths, 0.1) / lengths, 1, dtype=np.float32)
-    normed: Vectors = templates * factors[:, None]
-    return normed
+    # Noise that the scatter has not seen moves a score as the template's length among the
+    # embeddings. Once the pages are half as many as the values, it has seen nearly all.
+    unseen = max(1 - 2 * counts.sum() / project.axes.shape[1], 0)
+    squares = dot_rows(templates @ (project.axes @ project.axes.T), templates)
+    spreads = ((squares + 1e-12) ** 0.5 * (distances + 1e-12) ** _PULL_OF_DISTANCE) ** unseen
+    spreads /= (1 + 1 / counts) ** _ATTENUATION
+    factors: Vectors = np.minimum(np.quantile(spreads, 0.1) / spreads, 1).astype(np.float32)
+    return factors
 
 
 def _filters(means: Vectors) -> Vectors:
