@@ -20,7 +20,7 @@ FEWEST_WRITERS = 10
 
 _FOLDS, _FEWEST_FOLDS = 10, 4
 _ENOUGH_STRANGERS = 150
-_MOST_FITTED_PAGES = 512
+_MOST_FITTED_PAGES = 384
 _PAGES_FOR_THE_USUAL_NOISE = 48
 # A few pages say little of a tail, so ten imaginary ones lend the spread that is usual.
 _USUAL_SPREAD, _IMAGINARY_STRANGERS = 0.3, 10

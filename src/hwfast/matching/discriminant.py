@@ -6,6 +6,7 @@ constants were tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "an
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Scatter:
     """The sum of the outer products of rows, which come in blocks of columns.
 
     While the rows are few it keeps them, and solves by their Gram matrix. Beyond that it keeps the
-    products within each block alone, which costs a quarter as much and names as many writers.
+    products within each block alone, at a quarter of the cost and under a point of accuracy.
     """
 
     def __init__(self, block_ends: Indices) -> None:
@@ -70,31 +71,38 @@ class Scatter:
         if self._products:
             self._fold()
             blocks = zip(self._products, np.hsplit(vectors, self._cuts), strict=True)
-            return np.hstack([_solve_large(products, ridge, block) for products, block in blocks])
+            return np.hstack([_solve_upper(products, ridge, block) for products, block in blocks])
         rows = np.concatenate(self._rows)
         gram = rows @ rows.T + ridge * np.eye(len(rows))
         explained: Vectors = np.linalg.solve(gram, rows @ vectors.T).T.astype(np.float32) @ rows
         return (vectors - explained) / np.float32(ridge)
 
     def _fold(self) -> None:
+        """Move the rows into the products, of which only the upper triangles are filled."""
+        syrk = _scipy_linalg().blas.ssyrk
         pieces = zip(*(np.hsplit(rows, self._cuts) for rows in self._rows), strict=True)
         for index, block in enumerate(map(np.concatenate, pieces)):
             if index == len(self._products):
-                self._products.append(block.T @ block)
-            else:
-                self._products[index] += block.T @ block
+                self._products.append(syrk(1, block.T))
+            elif len(block):
+                self._products[index] = syrk(1, block.T, 1, self._products[index], overwrite_c=True)
         del self._rows[1:]
 
 
-def _solve_large(products: Vectors, ridge: float, rows: Vectors) -> Vectors:
-    """Four times as fast as NumPy, which has no Cholesky solver, and worth the import."""
-    from scipy.linalg import cho_factor, cho_solve
+def _solve_upper(products: Vectors, ridge: float, rows: Vectors) -> Vectors:
+    linalg = _scipy_linalg()
+    ridged = products.copy(order="F")
+    ridged[np.diag_indices_from(ridged)] += ridge
+    solved: Vectors = linalg.cho_solve(linalg.cho_factor(ridged, overwrite_a=True), rows.T).T
+    return solved
+
+
+def _scipy_linalg() -> Any:
+    """Slow to import, but it solves large systems four times as fast as NumPy."""
+    from scipy import linalg
 
     one_blas_thread.look_again()  # SciPy brings a BLAS of its own
-    ridged = products.copy()
-    ridged[np.diag_indices_from(ridged)] += ridge
-    solved: Vectors = cho_solve(cho_factor(ridged.T, overwrite_a=True), rows.T).T
-    return solved
+    return linalg
 
 
 @one_blas_thread
