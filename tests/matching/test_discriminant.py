@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
+from hwfast.decisions.open_set import fit_open_set, is_accepted
 from hwfast.lazy import LazyList
 from hwfast.matching import discriminant, projection
 from hwfast.matching.discriminant import Scatter, fit_discriminant
@@ -133,3 +134,22 @@ def test_pages_that_are_all_alike_give_finite_scores(count):
     model = fit_templates(without_differences(np.ones((count, 8))), np.arange(count))
     found = WriterTemplates(model).scores_and_evidence(np.eye(8, dtype=np.float32))
     assert np.isfinite(found).all()
+
+
+def test_a_large_gallery_of_short_texts_keeps_its_false_accept_rate():
+    """Hands differ along few axes, which only all the pages together tell from their noise."""
+    random = np.random.default_rng(0)
+    habits = random.normal(size=(25, 400))
+    noise = random.normal(0, 1, (150, 400))
+
+    def write(hands):
+        texts = random.normal(0, 0.5, (len(hands), 150)) @ noise
+        return np.float32(hands @ habits + texts + random.normal(size=texts.shape))
+
+    writers = np.arange(200).repeat(6)
+    known = without_differences(write(random.normal(size=(200, 25))[writers]))
+    model = fit_templates(known, writers)
+    strangers = write(random.normal(size=(1000, 25)))
+    _, evidence = WriterTemplates(model).scores_and_evidence(strangers)
+    open_set = fit_open_set(known, writers, model)
+    assert 0.01 < is_accepted(open_set, evidence, evidence.argmax(axis=1), 0.1).mean() < 0.15

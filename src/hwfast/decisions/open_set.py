@@ -11,7 +11,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.matching.discriminant import fit_discriminant
 from hwfast.matching.embeddings import Indices, LazyEmbeddings, Model, Vectors, stratified_sample
 from hwfast.matching.templates import WriterTemplates, fit_templates
 
@@ -20,7 +19,7 @@ FEWEST_WRITERS = 10
 
 _FOLDS, _FEWEST_FOLDS = 10, 4
 _ENOUGH_STRANGERS = 150
-_MOST_FITTED_PAGES = 384
+_MOST_PAGES_TO_REFIT, _PAGES_A_TEMPLATE = 384, 6
 _PAGES_FOR_THE_USUAL_NOISE = 48
 # A few pages say little of a tail, so ten imaginary ones lend the spread that is usual.
 _USUAL_SPREAD, _IMAGINARY_STRANGERS = 0.3, 10
@@ -30,11 +29,11 @@ _ORDINARY_T_NORM = 2.5
 _MOST_NOISE_TO_CONTRADICT = 5
 
 
-def fit_open_set(pages: LazyEmbeddings, writers: Indices) -> Model:
-    """Learn what strangers score, from at least FEWEST_WRITERS writers."""
+def fit_open_set(pages: LazyEmbeddings, writers: Indices, templates: Model) -> Model:
+    """Learn what strangers score, from at least FEWEST_WRITERS writers and their templates."""
     noise = pages.sample(_PAGES_FOR_THE_USUAL_NOISE).noise()
     return {
-        "strangers": _stranger_t_norms(pages, writers),
+        "strangers": _stranger_t_norms(pages, writers, templates),
         "usual_noise": np.array(np.median(noise)),
     }
 
@@ -80,22 +79,26 @@ def threshold(strangers: NDArray[np.float64], rate: float) -> float:
     return math.exp(logs.mean() + scale * quantile)
 
 
-def _stranger_t_norms(pages: LazyEmbeddings, writers: Indices) -> NDArray[np.float64]:
-    """Leave writers out of the fit in turn, and note the best scores that their pages reach."""
+def _stranger_t_norms(
+    pages: LazyEmbeddings, writers: Indices, templates: Model
+) -> NDArray[np.float64]:
+    """Leave writers out of the fit in turn, and note the best scores that their pages reach.
+
+    A large gallery keeps its own axes meanwhile. On those of a sample, look-alikes would stand out
+    less than they really do, and too many strangers would be named.
+    """
     count = int(writers.max()) + 1
     used = stratified_sample(writers, max(count, _ENOUGH_STRANGERS))
-    fitted = used[stratified_sample(writers[used], _MOST_FITTED_PAGES)]
-    # In a large gallery one fold gives enough strangers, and each fold costs a fit.
+    enrolled, axes = used, None
+    if len(writers) > _MOST_PAGES_TO_REFIT:
+        enrolled, axes = stratified_sample(writers, _PAGES_A_TEMPLATE * count), templates
+    # With many writers one fold gives enough strangers, and each fold costs a pass over the pages.
     folds = _FOLDS if count < _FEWEST_FOLDS * _ENOUGH_STRANGERS else count // _ENOUGH_STRANGERS
-
-    def labelled(chosen: Indices) -> tuple[LazyEmbeddings, Indices]:
-        return pages[chosen], np.unique(writers[chosen], return_inverse=True)[1]
-
     found: list[float] = []
     for fold in range(folds):
         is_stranger = writers % folds == fold
-        axes = fit_discriminant(*labelled(fitted[~is_stranger[fitted]]))
-        model = fit_templates(*labelled(used[~is_stranger[used]]), axes)
+        known = enrolled[~is_stranger[enrolled]]
+        model = fit_templates(pages[known], np.unique(writers[known], return_inverse=True)[1], axes)
         strangers = pages[used[is_stranger[used]]].vectors()
         _, evidence = WriterTemplates(model).scores_and_evidence(strangers)
         found.extend(t_norm(evidence, evidence.argmax(axis=1)))

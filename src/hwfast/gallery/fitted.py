@@ -122,7 +122,7 @@ class FittedGallery:
         pages, writers = _labelled(pages, writers)
         known = self.method.embeddings(pages)
         templates = {} if TEMPLATES in self.parts["ranking"] else fit_templates(known, writers)
-        return templates | fit_open_set(known, writers)
+        return templates | fit_open_set(known, writers, templates or self.parts["ranking"])
 
     def _fit_index(self, pages: Pages, writers: Indices) -> Model:
         return index_pages(self.method.embeddings(pages))
