@@ -137,19 +137,19 @@ def test_pages_that_are_all_alike_give_finite_scores(count):
 
 
 def test_a_large_gallery_of_short_texts_keeps_its_false_accept_rate():
-    """Hands differ along few axes, which only all the pages together tell from their noise."""
+    """Hands come in look-alike families, which only all the pages together tell from noise."""
     random = np.random.default_rng(0)
-    habits = random.normal(size=(25, 400))
-    noise = random.normal(0, 1, (150, 400))
+    habits, noise = random.normal(size=(100, 400)), random.normal(size=(200, 400))
+    families = random.normal(size=(150, 100))
 
-    def write(hands):
-        texts = random.normal(0, 0.5, (len(hands), 150)) @ noise
-        return np.float32(hands @ habits + texts + random.normal(size=texts.shape))
+    def write(count, pages):
+        hands = families[random.integers(150, size=count)] + random.normal(0, 0.7, (count, 100))
+        texts = random.normal(0, 2, (count * pages, 200)) @ noise
+        return np.float32(hands.repeat(pages, 0) @ habits + texts + random.normal(size=texts.shape))
 
-    writers = np.arange(200).repeat(6)
-    known = without_differences(write(random.normal(size=(200, 25))[writers]))
+    writers, known = np.arange(200).repeat(6), without_differences(write(200, 6))
     model = fit_templates(known, writers)
-    strangers = write(random.normal(size=(1000, 25)))
+    strangers = write(1000, 1)
     _, evidence = WriterTemplates(model).scores_and_evidence(strangers)
     open_set = fit_open_set(known, writers, model)
     assert 0.01 < is_accepted(open_set, evidence, evidence.argmax(axis=1), 0.1).mean() < 0.15
