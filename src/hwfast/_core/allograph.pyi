@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hwfast._core.bitmap import BoundClass
 from hwfast._core.page import Handwriting
 
 WINDOWS: list[tuple[int, float]]
@@ -16,7 +17,7 @@ SIZE_AND_PEN_UNIT: float
 def describe_allographs(page: Handwriting, /) -> NDArray[np.uint8]: ...
 def part_centres(window: int, /) -> NDArray[np.int16]: ...
 
-class Outline:
+class Outline(metaclass=BoundClass):
     def __init__(self, page: Handwriting, /) -> None: ...
     @property
     def scale(self) -> float: ...
