@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 import hwfast
 
 GRID = [
-    {"method": ["allograph", "contour"]},
+    {"method": ["allograph"]},
     {"method": ["word-lvq"], "options__clusters": [2, 5]},
 ]
 

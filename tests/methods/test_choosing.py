@@ -137,4 +137,4 @@ def test_fragments_fits_its_templates_once(pages, tmp_path, monkeypatch):
     )
     with hwfast.Gallery(tmp_path / "g.db", "fragments", shapes=2) as gallery:
         gallery.enroll(*(some[:20:2] for some in pages))
-    assert sizes == [10]
+    assert sizes.count(10) == 1  # the others leave a writer out, to see what strangers score
