@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score, roc_curve
 from benchmarks.labelled import Labelled, add_folder_options, hard_queries, percent, pick
 from hwfast.decisions.groups import group_pages
 from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE as RATE
-from hwfast.gallery import answers
+from hwfast.gallery import naming, verifying
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import DEFAULT_METHOD, make_method
 from hwfast.results import Described
@@ -62,7 +62,7 @@ def as_pages(descriptions, claims=None):
 
 def named(fitted, descriptions):
     return np.array(
-        [one.writer or "" for one in answers.identify(fitted, 1, RATE, as_pages(descriptions))]
+        [one.writer or "" for one in naming.identify(fitted, 1, RATE, as_pages(descriptions))]
     )
 
 
@@ -89,7 +89,7 @@ def open_set(title, pages, queries, count, repeats):
                 refused.append((writer, answer == ""))
         claims = names[np.searchsorted(names, writers) % len(names)]  # false for strangers
         for check, writer in zip(
-            answers.check_claims(fitted, 1, RATE, as_pages(descriptions, claims)),
+            naming.check_claims(fitted, 1, RATE, as_pages(descriptions, claims)),
             writers,
             strict=True,
         ):
@@ -114,7 +114,7 @@ def verification(title, pages, others, repeats, one_page_each=False):
             alike = pages.writers[a] == pages.writers[b]
             if pages.names[b] in second and (alike or random.random() < 0.05):
                 pair = as_pages([pages.descriptions[a], second[pages.names[b]]])
-                comparison = answers.verify(fitted, pair, is_enrolled=False)
+                comparison = verifying.verify(fitted, pair, is_enrolled=False)
                 writers.append(pages.writers[a])
                 same.append(alike)
                 ratios.append(comparison.log10_likelihood_ratio)

@@ -21,7 +21,7 @@ import numpy as np
 
 from hwfast import Gallery
 from hwfast.batch import describe_pages
-from hwfast.gallery import answers
+from hwfast.gallery import answers, grouping, naming
 from hwfast.gallery.enrolling import admit_pages
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import make_method
@@ -90,9 +90,7 @@ def milliseconds_a_page(path, scans):
         return list(islice(describe_pages([scans], METHOD, jobs=1), 96))
 
     def match():
-        results = answers.page_by_page(
-            pages, lambda block: answers.identify(fitted, 5, 0.02, block)
-        )
+        results = answers.page_by_page(pages, lambda block: naming.identify(fitted, 5, 0.02, block))
         assert sum(len(result.candidates) for result in results) == 5 * len(pages)
 
     def best_time(work):
@@ -111,7 +109,7 @@ def cluster(drawn, count):
     pages = list(crossed_pages(drawn, count))
     writers = [page.writer for page in pages]
     started = time.perf_counter()
-    groups = [page.group for page in answers.cluster(FittedGallery(METHOD), 0.02, pages)]
+    groups = [page.group for page in grouping.cluster(FittedGallery(METHOD), 0.02, pages)]
     seconds, peak = time.perf_counter() - started, peak_megabytes()
 
     from sklearn.metrics import adjusted_rand_score

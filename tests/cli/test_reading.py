@@ -38,7 +38,7 @@ def test_a_resumed_run_follows_changed_regions(hwfast, enrolled, mark, monkeypat
     for half, resumes in (0, True), (1, False):
         mark(0)
         with monkeypatch.context() as patch:
-            patch.setattr("hwfast.gallery.answers.identify", interrupt)
+            patch.setattr("hwfast.gallery.naming.identify", interrupt)
             hwfast(*command, status=130)
         mark(half)
         assert ("interrupted run" in hwfast(*command).stderr) == resumes

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hwfast.errors import GalleryError
-from hwfast.gallery import answers
+from hwfast.gallery import naming, verifying
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.matching import discriminant
 from hwfast.matching.search import best_first
@@ -33,7 +33,7 @@ def asked(descriptions, claims=None):
 
 
 def identify(fitted, descriptions, top=5, rate=RATE):
-    return answers.identify(fitted, top, rate, asked(descriptions))
+    return naming.identify(fitted, top, rate, asked(descriptions))
 
 
 def named(results):
@@ -69,14 +69,14 @@ def test_a_higher_rate_accepts_more_strangers(fitted, page):
 
 def test_claims(fitted, page):
     claims = asked([page(2, 3), page(2, 3), page(30, 1)], ["2", "5", "5"])
-    checks = answers.check_claims(fitted, 5, RATE, claims)
+    checks = naming.check_claims(fitted, 5, RATE, claims)
     assert [check.verdict for check in checks] == ["supported", "contradicted", "contradicted"]
     assert checks[0].score > checks[1].score
 
 
 def test_a_document_is_pooled_and_its_odd_page_found(fitted, page):
     def document(*pages):
-        return answers.identify_document(fitted, 5, RATE, asked(pages), [])
+        return naming.identify_document(fitted, 5, RATE, asked(pages), [])
 
     mixed = document(page(7, 3), page(30, 1), page(7, 4), page(7, 5, lines=1))
     assert (mixed.writer, mixed.odd_pages) == ("7", (2,))
@@ -86,7 +86,7 @@ def test_a_document_is_pooled_and_its_odd_page_found(fitted, page):
 
 def test_ratios_point_the_right_way_within_their_bounds(fitted, pages, page):
     def compare(*pair):
-        return answers.verify(fitted, asked(pair), is_enrolled=False)
+        return verifying.verify(fitted, asked(pair), is_enrolled=False)
 
     same = [compare(page(writer, 1), page(writer, 2)) for writer in STRANGERS[:8]]
     different = [compare(page(writer, 1), page(writer + 1, 1)) for writer in STRANGERS[:8]]
@@ -111,7 +111,7 @@ def test_a_small_gallery_ranks_but_names_nobody(method, page):
     (one,) = identify(small, [page(4, 1)])
     assert (one.candidates[0].writer, one.writer) == ("4", None)
     assert "10 writers" in one.undecided
-    (check,) = answers.check_claims(small, 5, RATE, asked([page(4, 1)], ["3"]))
+    (check,) = naming.check_claims(small, 5, RATE, asked([page(4, 1)], ["3"]))
     assert check.verdict == "inconclusive"
     with pytest.raises(GalleryError, match="at least 10 writers"):
         fit(method, page, "ratios", writers=range(9))
