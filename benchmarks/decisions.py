@@ -14,6 +14,7 @@ from benchmarks.labelled import Labelled, add_folder_options, hard_queries, perc
 from hwfast.decisions.groups import group_pages
 from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE as RATE
 from hwfast.gallery import naming, verifying
+from hwfast.gallery.claims import check_pages
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import DEFAULT_METHOD, make_method
 from hwfast.results import Described
@@ -89,7 +90,7 @@ def open_set(title, pages, queries, count, repeats):
                 refused.append((writer, answer == ""))
         claims = names[np.searchsorted(names, writers) % len(names)]  # false for strangers
         for check, writer in zip(
-            naming.check_claims(fitted, 1, RATE, as_pages(descriptions, claims)),
+            check_pages(fitted, 1, RATE, as_pages(descriptions, claims)),
             writers,
             strict=True,
         ):

@@ -1,6 +1,6 @@
 """What comes out for a page, from a batch or from a gallery. Higher scores mean more alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
@@ -114,6 +114,8 @@ class Identification(PageResult):
     """Best first."""
     undecided: str | None
     """Why nobody could be accepted or refused, if so: the gallery may be too small."""
+    reason: str | None = field(default=None, kw_only=True)
+    """Why nobody was named, as a sentence. None if somebody was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,16 +128,33 @@ class DocumentIdentification(Identification):
     """Pages whose hand seems to differ from the rest."""
 
 
+Verdict: TypeAlias = Literal["supported", "contradicted", "inconclusive"]
+
+
 @dataclass(frozen=True, slots=True)
 class ClaimCheck(PageResult):
     """A page weighed against the enrolled writer that it is claimed to be by."""
 
     claimed: str
-    verdict: Literal["supported", "contradicted", "inconclusive"]
+    verdict: Verdict
     score: float
     """For the claimed writer."""
     candidates: tuple[Candidate, ...]
     undecided: str | None
+    reason: str | None = field(default=None, kw_only=True)
+    """Why the claim is not supported, as a sentence. None if it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentClaimCheck(ClaimCheck):
+    """One verdict on the written `pages` of a file that are claimed for one writer."""
+
+    pages: tuple[int, ...]
+    blank_pages: tuple[int, ...]
+    odd_pages: tuple[int, ...]
+    """Pages whose hand seems to differ from the rest."""
+    failed_pages: tuple[int, ...]
+    """Pages of the file that could not be read. Each has a `Failed` too."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Names and counts, made fit to show."""
 
+from collections.abc import Iterable
+
 # Spaces that names really have, and the two joiners that Persian and Indic words are spelt with.
 _HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"
 
@@ -17,3 +19,14 @@ def counted(count: int, noun: str) -> str:
 
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+
+
+def spans(pages: Iterable[int]) -> str:
+    """Page numbers as "1 to 3; 5", which no spreadsheet takes for a date or a decimal."""
+    runs: list[list[int]] = []
+    for page in pages:
+        if runs and page == runs[-1][-1] + 1:
+            runs[-1][1:] = [page]
+        else:
+            runs.append([page])
+    return "; ".join(" to ".join(map(str, run)) for run in runs)

@@ -23,6 +23,7 @@ def test_identify_gives_python_s_answers_in_every_format(hwfast, records, world,
             "turn": 0,
             "writer": one.writer,
             "candidates": [{"writer": c.writer, "score": c.score} for c in one.candidates],
+            "reason": one.reason,
         }
         for one in expected
     ]
@@ -32,6 +33,8 @@ def test_identify_gives_python_s_answers_in_every_format(hwfast, records, world,
     ]
     table = hwfast(*command).stdout.splitlines()
     assert [line.split()[2] for line in table[1:5]] == [*world.query_writers[:3], "(none)"]
+    assert [one.reason is None for one in expected] == [True, True, True, False]
+    assert (table[4].split()[3], table[6]) == ("[1]", f"[1] {expected[3].reason}")
 
 
 def test_a_small_gallery_says_so_in_the_answer(hwfast, records, world, tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from hwfast.errors import GalleryError
 from hwfast.gallery import naming, verifying
+from hwfast.gallery.claims import check_pages
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.matching import discriminant
 from hwfast.matching.search import best_first
@@ -69,7 +70,7 @@ def test_a_higher_rate_accepts_more_strangers(fitted, page):
 
 def test_claims(fitted, page):
     claims = asked([page(2, 3), page(2, 3), page(30, 1)], ["2", "5", "5"])
-    checks = naming.check_claims(fitted, 5, RATE, claims)
+    checks = check_pages(fitted, 5, RATE, claims)
     assert [check.verdict for check in checks] == ["supported", "contradicted", "contradicted"]
     assert checks[0].score > checks[1].score
 
@@ -111,7 +112,7 @@ def test_a_small_gallery_ranks_but_names_nobody(method, page):
     (one,) = identify(small, [page(4, 1)])
     assert (one.candidates[0].writer, one.writer) == ("4", None)
     assert "10 writers" in one.undecided
-    (check,) = naming.check_claims(small, 5, RATE, asked([page(4, 1)], ["3"]))
+    (check,) = check_pages(small, 5, RATE, asked([page(4, 1)], ["3"]))
     assert check.verdict == "inconclusive"
     with pytest.raises(GalleryError, match="at least 10 writers"):
         fit(method, page, "ratios", writers=range(9))

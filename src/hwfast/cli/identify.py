@@ -1,6 +1,5 @@
 """hwfast identify"""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal
 
@@ -8,14 +7,14 @@ import click
 
 from hwfast.cli import options
 from hwfast.cli.rows import Rows
-from hwfast.cli.running import Run, candidate_records, candidate_text, place
+from hwfast.cli.running import Run, candidate_records, candidate_text, page_lists, place
 from hwfast.cli.tally import require_scans
 from hwfast.gallery import DocumentIdentification, Gallery, Identification
 from hwfast.gallery.gallery import DEFAULT_TOP
 from hwfast.text import sentence
 
 _TOP_IN_A_TABLE = 3
-_STRANGERS = "(none): the page matches no enrolled writer well enough to name one."
+_PAGE_LISTS = ("pages", "blank_pages", "odd_pages")
 _ODD_PAGES = "odd_pages: these seem to be in another hand than the rest of their file."
 
 
@@ -24,13 +23,7 @@ _ODD_PAGES = "odd_pages: these seem to be in another hand than the rest of their
 @options.gallery_option
 @options.top_option(f"Candidates to list.  [default: {DEFAULT_TOP}; {_TOP_IN_A_TABLE} in a table]")
 @options.rate_option
-@click.option(
-    "--per",
-    type=click.Choice(["page", "document"]),
-    default="page",
-    show_default=True,
-    help="Answer for each page, or pool the pages of each file.",
-)
+@options.per_option
 @options.format_option
 @options.output_option
 @options.report_option
@@ -51,11 +44,11 @@ def identify(
     run, files = Run(**shared), require_scans(scans)
     top = top or (_TOP_IN_A_TABLE if run.format == "table" else DEFAULT_TOP)
     with Gallery(path, create=False) as gallery:
-        columns = ["writer", *(["pages", "blank_pages", "odd_pages"] if per == "document" else [])]
+        columns = ["writer", *(_PAGE_LISTS if per == "document" else [])]
         if run.format == "csv":
             ranks = range(1, min(top, len(gallery.writers())) + 1)
             columns += [f"{name}_{rank}" for rank in ranks for name in ("candidate", "score")]
-        columns.append("undecided" if run.format == "csv" else "candidates")
+        columns += ["undecided"] if run.format == "csv" else ["reason", "candidates"]
         run.answer_pages(
             "Identifying",
             files,
@@ -66,6 +59,7 @@ def identify(
             partial(_write, run.format),
             gallery,
             settings={"top": top, "false_accept_rate": false_accept_rate, "per": per},
+            after_turn=["reason"],
         )
 
 
@@ -80,26 +74,12 @@ def _write(form: str, rows: Rows, result: Identification) -> None:
         row["candidates"] = candidate_text(result.candidates)
         if result.writer is None:
             row["writer"] = "(undecided)" if result.undecided else "(none)"
-            if not result.undecided:
-                rows.note(_STRANGERS)
     if isinstance(result, DocumentIdentification):
-        for name in ("pages", "blank_pages", "odd_pages"):
-            pages = getattr(result, name)
-            row[name] = pages if form == "jsonl" else _spans(pages)
+        row |= page_lists(form, result, _PAGE_LISTS)
         if result.odd_pages and form == "table":
             rows.note(_ODD_PAGES)
     if result.undecided:
         row["undecided"] = result.undecided
-        rows.note(f"{sentence(result.undecided)} The candidates are only the nearest, not matches.")
-    rows.write(row)
-
-
-def _spans(pages: Iterable[int]) -> str:
-    """Page numbers as "1 to 3; 5", which no spreadsheet takes for a date or a decimal."""
-    spans: list[list[int]] = []
-    for page in pages:
-        if spans and page == spans[-1][-1] + 1:
-            spans[-1][1:] = [page]
-        else:
-            spans.append([page])
-    return "; ".join(" to ".join(map(str, span)) for span in spans)
+        why = "" if form == "table" else f"{sentence(result.undecided)} "  # a table has its reason
+        rows.note(f"{why}The candidates are only the nearest, not matches.")
+    rows.write(row | {"reason": rows.cite(result.reason)})

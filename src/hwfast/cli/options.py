@@ -161,6 +161,16 @@ def top_option(help_: str) -> Callable[[_Function], _Function]:
     return click.option("--top", type=click.IntRange(min=1), metavar="N", help=help_)
 
 
+# Supplies `per: Literal["page", "document"]`.
+per_option = click.option(
+    "--per",
+    type=click.Choice(["page", "document"]),
+    default="page",
+    show_default=True,
+    help="Answer for each page, or pool the pages of each file.",
+)
+
+
 def _check_rate(ctx: click.Context, parameter: click.Parameter, rate: float) -> float:
     try:
         return check_false_accept_rate(rate)

@@ -49,6 +49,10 @@ class Rows:
         """Say something once: below a table, and otherwise on standard error."""
         self._notes[sentence] = None
 
+    def cite(self, sentence: str | None) -> str | None:
+        """The cell for a sentence that many rows may share."""
+        return sentence
+
     def finish(self) -> None:
         self._stream.flush()
         for sentence in self._notes:
@@ -93,6 +97,7 @@ class _Table(Rows):
         self._widths = [len(column) for column in columns]
         self._numeric = [False] * len(columns)
         self._count = 0
+        self._footnotes: dict[str, str] = {}
         self._opened = time.monotonic()
 
     def write(self, row: Row) -> None:
@@ -107,9 +112,17 @@ class _Table(Rows):
         if awaited or self._count >= _ROWS_TO_SET_WIDTHS:
             self._release()
 
+    def cite(self, sentence: str | None) -> str | None:
+        return sentence and self._footnotes.setdefault(sentence, f"[{len(self._footnotes) + 1}]")
+
     def finish(self) -> None:
         if self._count:
             self._release()
+        if self._footnotes:
+            self._stream.write("\n")
+        for sentence, mark in self._footnotes.items():
+            text, indent = printable(f"{mark} {sentence}"), " " * (len(mark) + 1)
+            self._stream.write(f"{textwrap.fill(text, _PROSE_WIDTH, subsequent_indent=indent)}\n")
         for sentence in self._notes:
             self._stream.write(f"\n{textwrap.fill(printable(sentence), _PROSE_WIDTH)}\n")
         self._stream.flush()

@@ -15,7 +15,7 @@ from hwfast.cli.terminal import progress, say
 from hwfast.gallery import Gallery
 from hwfast.output import check_output
 from hwfast.results import Candidate, Failed, PageResult
-from hwfast.text import counted
+from hwfast.text import counted, spans
 
 _Result = TypeVar("_Result", bound=PageResult)
 
@@ -67,10 +67,20 @@ class Run:
         gallery: Gallery | None,
         other_inputs: Sequence[str] = (),
         settings: Row | None = None,
+        after_turn: Sequence[str] = (),
+        summary: Callable[[Tally], str] | None = None,
     ) -> NoReturn:
-        """Write the results of `ask` as they come. A table shows failures in its last column."""
+        """Write the results of `ask` as they come. A table shows failures in its last column.
+
+        CSV ends with `turn`, the columns `after_turn`, and `error`. `summary` has the last word.
+        """
         inputs = [*files, *other_inputs, *([os.fspath(gallery.path)] if gallery else [])]
-        columns = ["file", "page", *columns, *["turn", "error"] * (self.format == "csv")]
+        columns = [
+            "file",
+            "page",
+            *columns,
+            *["turn", *after_turn, "error"] * (self.format == "csv"),
+        ]
         error_column = columns[-1] if self.format == "table" else "error"
         kept = []
         with ExitStack() as stack:
@@ -88,13 +98,21 @@ class Run:
                         note_turn(rows, result)
                 if self.report is not None:
                     kept.append(result)
+            if summary is not None:
+                rows.note(summary(tally))
         self.write_report(kept, gallery, settings or {})
-        tally.exit()
+        tally.exit(is_told=summary is not None)
 
 
 def place(result: PageResult | Failed) -> dict[str, Any]:
     turn = {} if isinstance(result, Failed) else {"turn": result.turn}
     return {"file": result.file, "page": result.page} | turn
+
+
+def page_lists(form: str, result: PageResult, names: Iterable[str]) -> dict[str, Any]:
+    """The fields of an answer for a document that list its pages."""
+    lists = {name: getattr(result, name) for name in names}
+    return lists if form == "jsonl" else {name: spans(pages) for name, pages in lists.items()}
 
 
 def note_turn(rows: Rows, result: PageResult) -> None:

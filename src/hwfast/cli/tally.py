@@ -47,12 +47,13 @@ class Tally:
                 show(result.source)
                 yield result
 
-    def exit(self) -> NoReturn:
+    def exit(self, *, is_told: bool = False) -> NoReturn:
+        """`is_told` says that the counts have been given already."""
         left_out = [f"{counted(self.blank, 'page')} had too little writing"] * bool(self.blank)
         left_out += [f"{counted(self.failed, 'page')} failed"] * bool(self.failed)
-        if left_out:
-            say(f"{' and '.join(left_out)}.")
-        elif not self.done:
+        if not (left_out or self.done):
             raise HwfastError("no page was read; check --pages")
+        if left_out and not is_told:
+            say(f"{' and '.join(left_out)}.")
         status = SOME_FAILED if self.done or self.blank else NOTHING_DONE
         raise click.exceptions.Exit(status if self.failed else ALL_DONE)

@@ -1,23 +1,15 @@
 """hwfast verify"""
 
-from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import click
 
 from hwfast.cli import options
+from hwfast.cli.claims import check_claims
 from hwfast.cli.rows import Rows, open_rows
-from hwfast.cli.running import Run, candidate_records, candidate_text, note_turn, place
+from hwfast.cli.running import Run, note_turn, place
 from hwfast.errors import PageError
-from hwfast.gallery import ClaimCheck, Gallery, Verification
-from hwfast.scans import label_scans
-from hwfast.text import sentence
-
-_VERDICTS = (
-    "A verdict weighs the claimed writer against the others in the gallery. It shows where an"
-    " examiner should look, and proves nothing alone: a change of pen, posture or years can"
-    " contradict a true claim."
-)
+from hwfast.gallery import Gallery, Verification
 
 
 @click.command()
@@ -30,12 +22,18 @@ _VERDICTS = (
     help="Check each scan against its writer in this table, with the columns file and writer.",
 )
 @options.rate_option
+@options.per_option
 @options.format_option
 @options.output_option
 @options.report_option
 @options.batch_options
 def verify(
-    scans: tuple[str, ...], path: str, claims: str | None, false_accept_rate: float, **shared: Any
+    scans: tuple[str, ...],
+    path: str,
+    claims: str | None,
+    false_accept_rate: float,
+    per: Literal["page", "document"],
+    **shared: Any,
 ) -> None:
     """Weigh whether two SCANS share a writer, or check many against --claims.
 
@@ -48,24 +46,12 @@ def verify(
         raise click.UsageError(f"give two scans, not {len(scans)}, or give --claims")
     if claims is None:
         options.refuse_option("false_accept_rate", "two scans get a likelihood ratio, and no name")
+        options.refuse_option("per", "all the pages of a side are pooled")
     with Gallery(path, create=False) as gallery:
         if claims is None:
             _verify_pair(run, gallery, scans, path)
             return
-        claimed = label_scans(scans, claims)
-        run.answer_pages(
-            "Checking",
-            [scan.file for scan in claimed],
-            lambda batch: gallery.iter_check_claims(
-                claimed, false_accept_rate=false_accept_rate, **batch
-            ),
-            ["claimed", "verdict", "score"]
-            + (["nearest"] if run.format == "table" else ["nearest", "nearest_score", "undecided"]),
-            partial(_write_claim, run.format),
-            gallery,
-            other_inputs=[claims],
-            settings={"claims": claims, "false_accept_rate": false_accept_rate},
-        )
+        check_claims(run, gallery, scans, claims, false_accept_rate, per)
 
 
 def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) -> None:
@@ -108,20 +94,3 @@ def _write_pair(form: str, rows: Rows, result: Verification) -> None:
             f" {result.bounds[0]:.1f} to {result.bounds[1]:.1f}."
         )
         rows.note(" ".join(result.caveats))
-
-
-def _write_claim(form: str, rows: Rows, result: ClaimCheck) -> None:
-    row = place(result) | {"claimed": result.claimed, "verdict": result.verdict}
-    row["score"] = result.score
-    nearest = result.candidates[0]
-    if form == "jsonl":
-        row["candidates"] = candidate_records(result.candidates)
-    elif form == "csv":
-        row |= {"nearest": nearest.writer, "nearest_score": nearest.score}
-    else:
-        row["nearest"] = candidate_text([nearest])
-    if result.undecided:
-        row["undecided"] = result.undecided
-        rows.note(sentence(result.undecided))
-    rows.note(_VERDICTS)
-    rows.write(row)

@@ -12,7 +12,7 @@ from hwfast.decisions.open_set import (
     FEWEST_WRITERS,
     check_false_accept_rate,
 )
-from hwfast.gallery import answers, grouping, naming, searching, verifying
+from hwfast.gallery import answers, claims, grouping, naming, searching, verifying
 from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.gallery.keeping import GalleryKeeper
 from hwfast.matching.embeddings import Vectors
@@ -75,15 +75,12 @@ class Gallery(GalleryKeeper):
         **batch: Unpack[BatchOptions],
     ) -> Iterator[Identification | Failed]:
         limits = _check_top(top), check_false_accept_rate(false_accept_rate)
+        fitted = self._with_writers(*_parts_to_name(per))
+        pages = self._queries(fitted, sources, None, batch)
         if per == "page":
-            fitted = self._with_writers(*_NAMING)
-            answer = self._guarded(naming.identify, fitted, *limits)
-            return answers.page_by_page(self._queries(fitted, sources, None, batch), answer)
-        if per != "document":
-            raise ValueError(f"per must be 'page' or 'document', not {per!r}")
-        fitted = self._with_writers(*_NAMING, "document_context")
+            return answers.page_by_page(pages, self._guarded(naming.identify, fitted, *limits))
         pooled = self._guarded(naming.identify_document, fitted, *limits)
-        return answers.document_by_document(self._queries(fitted, sources, None, batch), pooled)
+        return answers.document_by_document(pages, pooled)
 
     def verify(self, first: Source, second: Source, **batch: Unpack[BatchOptions]) -> Verification:
         """Weigh whether two pages share a writer, who need not be enrolled.
@@ -106,14 +103,18 @@ class Gallery(GalleryKeeper):
         writers: Writers = None,
         *,
         false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        per: Literal["page", "document"] = "page",
         **batch: Unpack[BatchOptions],
     ) -> list[ClaimCheck | Failed]:
         """Check each page against the writer that it is claimed to be by, given as to `enroll`.
 
-        A page with no claim, or whose claimed writer is not enrolled, fails.
+        A page with no claim, or whose claimed writer is not enrolled, fails. `per="document"`
+        gives one `DocumentClaimCheck` for each file and writer that it is claimed for.
         """
         rate = false_accept_rate
-        return list(self.iter_check_claims(sources, writers, false_accept_rate=rate, **batch))
+        return list(
+            self.iter_check_claims(sources, writers, false_accept_rate=rate, per=per, **batch)
+        )
 
     def iter_check_claims(
         self,
@@ -121,12 +122,15 @@ class Gallery(GalleryKeeper):
         writers: Writers = None,
         *,
         false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        per: Literal["page", "document"] = "page",
         **batch: Unpack[BatchOptions],
     ) -> Iterator[ClaimCheck | Failed]:
-        rate = check_false_accept_rate(false_accept_rate)
-        fitted = self._with_writers(*_NAMING)
-        answer = self._guarded(naming.check_claims, fitted, DEFAULT_TOP, rate)
-        return answers.page_by_page(self._queries(fitted, sources, writers, batch), answer)
+        limits = DEFAULT_TOP, check_false_accept_rate(false_accept_rate)
+        fitted = self._with_writers(*_parts_to_name(per))
+        pages = self._queries(fitted, sources, writers, batch)
+        if per == "page":
+            return answers.page_by_page(pages, self._guarded(claims.check_pages, fitted, *limits))
+        return claims.script_by_script(pages, self._guarded(claims.check_script, fitted, *limits))
 
     def search(
         self,
@@ -236,6 +240,12 @@ def cluster(
     chosen = make_method(method, options, preset=preset)
     pages = list(describe_pages(sources, chosen, **batch))
     return grouping.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages)
+
+
+def _parts_to_name(per: str) -> tuple[Part, ...]:
+    if per not in ("page", "document"):
+        raise ValueError(f"per must be 'page' or 'document', not {per!r}")
+    return _NAMING if per == "page" else (*_NAMING, "document_context")
 
 
 def _check_top(top: int) -> int:

@@ -33,6 +33,8 @@ class Finding:
     outcome: str
     tone: Tone
     cells: Sequence[str | float] = ()
+    reason: str | None = None
+    """Stands under the outcome in the table."""
     statement: str | None = None
     """The sheet's first sentence. A finding without one gets no sheet."""
     notes: Sequence[str] = ()

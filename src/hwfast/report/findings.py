@@ -10,6 +10,7 @@ from hwfast.report.contents import Contents, Finding, Hand, Tone
 from hwfast.results import (
     Candidate,
     ClaimCheck,
+    DocumentClaimCheck,
     DocumentIdentification,
     EnrolledPage,
     GroupedPage,
@@ -38,32 +39,25 @@ def of_identifications(results: Sequence[Identification], gallery: Gallery) -> C
         if result.writer is not None:
             outcome, tone = "Named", "for"
             statement = f"The writing matches that of the enrolled writer {result.writer}."
-        elif result.undecided:
-            outcome, statement = "Undecided", "No writer is named."
         else:
-            outcome = "Not named"
-            statement = "No enrolled writer matches well enough to be named."
+            outcome = "Undecided" if result.undecided else "Not named"
+            statement = "No writer is named."
         roles = ["Nearest, not named" if result.writer is None else "Named", "Next nearest"]
         nearest = zip(roles, result.candidates, strict=False)
         hands = [_hand(role, one.writer, one.score, enrolled) for role, one in nearest]
-        notes = _sentences([result.undecided])
+        notes = _sentences([result.reason])
         if isinstance(result, DocumentIdentification):
             notes += _document_notes(result)
-            if len(result.pages) > 1:
-                hands = [replace(hand, score=None) for hand in hands]
+            hands = _document_hands(result, hands)
             if result.odd_pages:
                 outcome, tone = f"{outcome}, hand changes", "against"
-                odd = [
-                    PageResult(0, result.file, n, result.digest, result.crop, None)
-                    for n in result.odd_pages
-                ]
-                hands = [*hands[:1], Hand("Where the hand seems to change", odd)]
         return Finding(
             page=result,
             outcome=outcome,
             tone=tone,
             cells=(result.writer or "", best.score, _next_best(result.candidates, result.writer)),
             statement=statement,
+            reason=result.reason,
             notes=notes,
             scores=_scores(result.candidates),
             distributions=distributions,
@@ -89,13 +83,18 @@ def of_claims(results: Sequence[ClaimCheck], gallery: Gallery) -> Contents:
         others = [one for one in result.candidates if one.writer != result.claimed]
         hands = [_hand("Claimed writer", result.claimed, result.score, enrolled)]
         hands += [_hand("Nearest other writer", c.writer, c.score, enrolled) for c in others[:1]]
+        notes = _sentences([result.reason])
+        if isinstance(result, DocumentClaimCheck):
+            notes += _document_notes(result)
+            hands = _document_hands(result, hands)
         return Finding(
             page=result,
             outcome=result.verdict.capitalize(),
             tone=tone,
             cells=(result.claimed, result.score, _next_best(others, None)),
             statement=f"The writing {verb} the claim that {result.claimed} wrote it.",
-            notes=_sentences([result.undecided]),
+            reason=result.reason,
+            notes=notes,
             scores=_scores([Candidate(f"{result.claimed} (claimed)", result.score), *others]),
             distributions=distributions,
             hands=hands,
@@ -103,7 +102,9 @@ def of_claims(results: Sequence[ClaimCheck], gallery: Gallery) -> Contents:
         )
 
     columns = ["Claimed writer", "Score", "Nearest other writer"]
-    return Contents(template="claims", columns=columns, findings=list(map(finding, results)))
+    unit = "script" if isinstance(results[0], DocumentClaimCheck) else "page"
+    findings = list(map(finding, results))
+    return Contents(template="claims", columns=columns, findings=findings, details=unit)
 
 
 def of_verifications(results: Sequence[Verification], gallery: Gallery) -> Contents:
@@ -207,10 +208,24 @@ def _sentences(texts: Iterable[str | None]) -> list[str]:
     return [sentence(text) for text in texts if text]
 
 
-def _document_notes(result: DocumentIdentification) -> list[str]:
+def _document_hands(
+    result: DocumentIdentification | DocumentClaimCheck, hands: list[Hand]
+) -> list[Hand]:
+    if len(result.pages) > 1:
+        hands = [replace(hand, score=None) for hand in hands]
+    odd = [
+        PageResult(result.source, result.file, number, result.digest, result.crop, None)
+        for number in result.odd_pages
+    ]
+    return [*hands[:1], Hand("Where the hand seems to change", odd)] if odd else hands
+
+
+def _document_notes(result: DocumentIdentification | DocumentClaimCheck) -> list[str]:
     lists = {
         "Pages pooled into this answer": result.pages,
         "Blank pages passed over": result.blank_pages,
         "Pages whose hand seems to differ from the rest": result.odd_pages,
     }
+    if isinstance(result, DocumentClaimCheck):
+        lists["Pages that could not be read"] = result.failed_pages
     return [f"{what}: {', '.join(map(str, pages))}." for what, pages in lists.items() if pages]

@@ -1,0 +1,39 @@
+"""Why nobody was named, or a claim is not supported: every `reason` that an answer can give.
+
+None names a writer, so that the rows of a table share a few sentences.
+"""
+
+from collections.abc import Sequence
+
+from hwfast.decisions.open_set import FEWEST_WRITERS
+from hwfast.text import spans
+
+NO_MATCH = "No enrolled writer matches well enough to be named."
+WEAK_MATCH = "The claimed writer is the nearest, but does not match well enough to be named."
+OTHER_IS_NAMED = "The writing matches another enrolled writer."
+UNLIKE = "The writing is no more like the claimed writer's than like other enrolled writers'."
+OTHER_IS_NEARER = "Another enrolled writer is nearer, but the claimed writer is not ruled out."
+
+
+def too_few_writers(count: int) -> str:
+    """As `undecided` gives it: a clause."""
+    return (
+        f"the gallery is too small to tell a match from a stranger: that takes "
+        f"{FEWEST_WRITERS} writers, and it has {count}"
+    )
+
+
+def other_hand(pages: Sequence[int]) -> str:
+    return f"The claimed writer matches, but another hand seems to have written {_pages(pages)}."
+
+
+def only_some(pages: Sequence[int]) -> str:
+    return f"The claimed writer matches {_pages(pages)}, but not the main hand."
+
+
+def unread(pages: Sequence[int]) -> str:
+    return f"The claimed writer matches, but {_pages(pages)} could not be read."
+
+
+def _pages(pages: Sequence[int]) -> str:
+    return f"page{'s' * (len(pages) > 1)} {spans(pages)}"
