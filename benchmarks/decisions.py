@@ -115,7 +115,7 @@ def verification(title, pages, others, repeats, one_page_each=False):
             alike = pages.writers[a] == pages.writers[b]
             if pages.names[b] in second and (alike or random.random() < 0.05):
                 pair = as_pages([pages.descriptions[a], second[pages.names[b]]])
-                comparison = verifying.verify(fitted, pair, is_enrolled=False)
+                comparison = verifying.verify(fitted, (pair[:1], pair[1:]))
                 writers.append(pages.writers[a])
                 same.append(alike)
                 ratios.append(comparison.log10_likelihood_ratio)

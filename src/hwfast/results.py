@@ -1,6 +1,6 @@
 """What comes out for a page, from a batch or from a gallery. Higher scores mean more alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
@@ -159,7 +159,7 @@ class DocumentClaimCheck(ClaimCheck):
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """The evidence that two pages share a writer, with the gallery as the reference population.
+    """The evidence that two writings share a writer, with any gallery as the reference population.
 
     The ratio says how much more often such a score arises between pages of one writer than of
     two. It is not the probability that the writer is the same.
@@ -167,6 +167,7 @@ class Verification:
 
     first: PageResult
     second: PageResult
+    """The first page that was used on each side."""
     score: float
     log10_likelihood_ratio: float
     bounds: tuple[float, float]
@@ -177,6 +178,15 @@ class Verification:
     """What the ratio means, in plain words."""
     caveats: tuple[str, ...]
     """What the ratio does not mean, and whatever weakens this one."""
+    _: KW_ONLY
+    first_pages: tuple[PageResult, ...] = ()
+    second_pages: tuple[PageResult, ...] = ()
+    """The pages that were pooled on each side."""
+    first_odd_pages: tuple[PageResult, ...] = ()
+    second_odd_pages: tuple[PageResult, ...] = ()
+    """Those left out, since they seem not to be in their side's main hand."""
+    method: str = ""
+    """The name of the method that described them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Names and counts, made fit to show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Spaces that names really have, and the two joiners that Persian and Indic words are spelt with.
 _HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"
@@ -30,3 +30,17 @@ def spans(pages: Iterable[int]) -> str:
         else:
             runs.append([page])
     return "; ".join(" to ".join(map(str, run)) for run in runs)
+
+
+def pages_by_file(pages: Iterable[tuple[str, int]]) -> str:
+    """Files and page numbers as "a.png, b.tif (pages 1 to 3)"."""
+    numbers: dict[str, list[int]] = {}
+    for file, page in pages:
+        numbers.setdefault(file, []).append(page)
+    return ", ".join(
+        file if some == [1] else f"{file} ({page_spans(some)})" for file, some in numbers.items()
+    )
+
+
+def page_spans(pages: Sequence[int]) -> str:
+    return f"page{'s' * (len(pages) > 1)} {spans(pages)}"

@@ -87,7 +87,7 @@ def test_a_document_is_pooled_and_its_odd_page_found(fitted, page):
 
 def test_ratios_point_the_right_way_within_their_bounds(fitted, pages, page):
     def compare(*pair):
-        return verifying.verify(fitted, asked(pair), is_enrolled=False)
+        return verifying.verify(fitted, (asked(pair[:1]), asked(pair[1:])))
 
     same = [compare(page(writer, 1), page(writer, 2)) for writer in STRANGERS[:8]]
     different = [compare(page(writer, 1), page(writer + 1, 1)) for writer in STRANGERS[:8]]

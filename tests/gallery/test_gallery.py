@@ -126,10 +126,10 @@ def test_verify_warns_of_one_scan_twice_and_of_an_enrolled_one(gallery, world):
     assert "gallery holds" not in caveats(*world.queries[:2])
 
 
-def test_verify_takes_one_written_page_a_side(gallery, world, tmp_path):
+def test_verify_needs_a_written_page_a_side(gallery, world, tmp_path):
     document = save_document(tmp_path / "d.tif", (1, 5), None, (2, 5))
-    with pytest.raises(PageError, match="several written pages"):
-        gallery.verify(document, world.queries[0])
+    with pytest.raises(PageError, match=r"broken\.png"):
+        gallery.verify([world.queries[1], world.broken], world.queries[0])
     with pytest.raises(BlankPageError):
         gallery.verify(world.queries[0], world.blank)
     assert gallery.verify(document, document, read=ReadOptions(pages="2-")).second.page == 3

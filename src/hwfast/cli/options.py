@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from hwfast.batch import BatchOptions
 from hwfast.batch.stream import DEFAULT_TIMEOUT
 from hwfast.decisions.open_set import DEFAULT_FALSE_ACCEPT_RATE, check_false_accept_rate
-from hwfast.methods import METHOD_NAMES
+from hwfast.methods import DEFAULT_METHOD, METHOD_NAMES
 from hwfast.scans import MAX_PIXELS, ReadOptions
 
 _Function: TypeAlias = Callable[..., Any]
@@ -154,6 +154,15 @@ report_option = click.option("--report", type=FILE, help="Also write a self-cont
 gallery_option = click.option(
     "--gallery", "-g", "path", type=FILE, required=True, help="The gallery's file."
 )
+
+
+def optional_gallery(help_: str) -> Callable[[_Function], _Function]:
+    """Supplies `path`, `method` and `options`, as `gallery_and_method` takes them."""
+    return _together(
+        click.option("--gallery", "-g", "path", type=FILE, help=help_),
+        click.option("--method", type=METHOD, help=f"[default: {DEFAULT_METHOD}]"),
+        method_options,
+    )
 
 
 def top_option(help_: str) -> Callable[[_Function], _Function]:

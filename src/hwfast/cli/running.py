@@ -9,10 +9,12 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from hwfast.batch import BatchOptions, Journal
+from hwfast.cli.options import blaming_options
 from hwfast.cli.rows import Row, Rows, choose_format, open_rows
 from hwfast.cli.tally import Tally
 from hwfast.cli.terminal import progress, say
 from hwfast.gallery import Gallery
+from hwfast.methods import DEFAULT_METHOD, Method, make_method
 from hwfast.output import check_output
 from hwfast.results import Candidate, Failed, PageResult
 from hwfast.text import counted, spans
@@ -102,6 +104,20 @@ class Run:
                 rows.note(summary(tally))
         self.write_report(kept, gallery, settings or {})
         tally.exit(is_told=summary is not None)
+
+
+@contextmanager
+def gallery_and_method(
+    path: str | None, method: str | None, options: dict[str, Any]
+) -> Iterator[tuple[Gallery | None, Method]]:
+    """For a command that works with or without a gallery."""
+    with ExitStack() as stack:
+        with blaming_options():
+            gallery = None
+            if path is not None:
+                gallery = stack.enter_context(Gallery(path, method, create=False, options=options))
+            chosen = gallery.method if gallery else make_method(method or DEFAULT_METHOD, options)
+        yield gallery, chosen
 
 
 def place(result: PageResult | Failed) -> dict[str, Any]:

@@ -1,35 +1,44 @@
 """hwfast verify"""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import click
 
-from hwfast.cli import options
+from hwfast.cli import options as shared_options
 from hwfast.cli.claims import check_claims
 from hwfast.cli.rows import Rows, open_rows
-from hwfast.cli.running import Run, note_turn, place
+from hwfast.cli.running import Run, gallery_and_method, note_turn, place
+from hwfast.cli.tally import require_scans
 from hwfast.errors import PageError
-from hwfast.gallery import Gallery, Verification
+from hwfast.gallery import Gallery, PageResult, Verification
+from hwfast.gallery import verify as verify_sides
+from hwfast.methods import Method
+from hwfast.text import counted, pages_by_file
+
+_PAGE_LISTS = ("first_pages", "second_pages", "first_odd_pages", "second_odd_pages")
 
 
 @click.command()
-@options.scans_argument
-@options.gallery_option
+@shared_options.scans_argument
+@shared_options.optional_gallery("The reference population, or the writers that --claims names.")
 @click.option(
     "--claims",
-    type=options.FILE,
+    type=shared_options.FILE,
     metavar="CSV",
     help="Check each scan against its writer in this table, with the columns file and writer.",
 )
-@options.rate_option
-@options.per_option
-@options.format_option
-@options.output_option
-@options.report_option
-@options.batch_options
+@shared_options.rate_option
+@shared_options.per_option
+@shared_options.format_option
+@shared_options.output_option
+@shared_options.report_option
+@shared_options.batch_options
 def verify(
     scans: tuple[str, ...],
-    path: str,
+    path: str | None,
+    method: str | None,
+    options: dict[str, Any],
     claims: str | None,
     false_accept_rate: float,
     per: Literal["page", "document"],
@@ -37,38 +46,46 @@ def verify(
 ) -> None:
     """Weigh whether two SCANS share a writer, or check many against --claims.
 
-    Two scans get a score and a likelihood ratio. Their writers need not be enrolled: the gallery
-    shows how hands vary. With --claims, each page is found to support or contradict the enrolled
-    writer that it claims, or is inconclusive. Either helps an examiner and proves nothing alone.
+    Two scans or folders get a score and a likelihood ratio, with the pages of each pooled. Their
+    writers need not be enrolled: a gallery shows how hands vary. With --claims, each page or
+    document is found to support or contradict the enrolled writer that it claims, or is
+    inconclusive. Either helps an examiner and proves nothing alone.
     """
     run = Run(**shared)
-    if claims is None and len(scans) != 2:
-        raise click.UsageError(f"give two scans, not {len(scans)}, or give --claims")
     if claims is None:
-        options.refuse_option("false_accept_rate", "two scans get a likelihood ratio, and no name")
-        options.refuse_option("per", "all the pages of a side are pooled")
-    with Gallery(path, create=False) as gallery:
+        if len(scans) != 2:
+            raise click.UsageError(f"give two scans or folders, not {len(scans)}, or give --claims")
+        shared_options.refuse_option("false_accept_rate", "two scans get a ratio, and no name")
+        shared_options.refuse_option("per", "all the pages of a side are pooled")
+    with gallery_and_method(path, method, options) as (gallery, chosen):
         if claims is None:
-            _verify_pair(run, gallery, scans, path)
-            return
-        check_claims(run, gallery, scans, claims, false_accept_rate, per)
+            _verify_sides(run, gallery, chosen, *(require_scans([side]) for side in scans))
+        elif gallery is None:
+            raise click.UsageError("--claims needs the --gallery that has the claimed writers")
+        else:
+            check_claims(run, gallery, scans, claims, false_accept_rate, per)
 
 
-def _verify_pair(run: Run, gallery: Gallery, scans: tuple[str, ...], path: str) -> None:
+def _verify_sides(
+    run: Run, gallery: Gallery | None, method: Method, first: list[str], second: list[str]
+) -> None:
     columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
-    columns += ["statement", "caveats", "turn", "other_turn"] if run.format == "csv" else []
-    with run.resumable([*scans, path]) as batch, open_rows(columns, run.form, run.output) as rows:
+    if run.format == "csv":
+        columns += ["statement", "caveats", "turn", "other_turn", *_PAGE_LISTS]
+    inputs = [*first, *second, *([str(gallery.path)] if gallery else [])]
+    with run.resumable(inputs) as batch, open_rows(columns, run.form, run.output) as rows:
         try:
-            result = gallery.verify(scans[0], scans[1], **batch)
+            result = verify_sides(first, second, gallery, None if gallery else method, **batch)
         except PageError as error:
             if run.format == "jsonl":
                 rows.write({"file": error.file, "page": error.page, "error": error.cause})
             raise
-        _write_pair(run.format, rows, result)
-    run.write_report([result], gallery, {})
+        _write(run.format, rows, result)
+    run.write_report([result], gallery, {} if gallery else {"method": method})
 
 
-def _write_pair(form: str, rows: Rows, result: Verification) -> None:
+def _write(form: str, rows: Rows, result: Verification) -> None:
+    lists = {name: getattr(result, name) for name in _PAGE_LISTS}
     rows.write(
         place(result.first)
         | {
@@ -83,14 +100,27 @@ def _write_pair(form: str, rows: Rows, result: Verification) -> None:
             "statement": result.statement,
             "caveats": result.caveats if form == "jsonl" else " ".join(result.caveats),
         }
+        | {
+            name: list(map(place, pages)) if form == "jsonl" else _listed(pages)
+            for name, pages in lists.items()
+        }
     )
-    if form == "table":
-        note_turn(rows, result.first)
-        note_turn(rows, result.second)
-        rows.note(result.statement)
+    if form != "table":
+        return
+    for side, pages in ("first", result.first_pages), ("second", result.second_pages):
+        if len(pages) > 1:
+            rows.note(f"The {side} side pools {counted(len(pages), 'page')}: {_listed(pages)}.")
+        for page in pages:
+            note_turn(rows, page)
+    rows.note(result.statement)
+    if result.different_writer_pairs:
         rows.note(
             f"The reference is {result.same_writer_pairs:,} pairs by one writer and"
             f" {result.different_writer_pairs:,} by two, which can support a log10 ratio from"
             f" {result.bounds[0]:.1f} to {result.bounds[1]:.1f}."
         )
-        rows.note(" ".join(result.caveats))
+    rows.note(" ".join(result.caveats))
+
+
+def _listed(pages: Sequence[PageResult]) -> str:
+    return pages_by_file((str(page.file), page.page) for page in pages)

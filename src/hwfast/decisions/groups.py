@@ -47,7 +47,7 @@ def whiten_pile(pages: LazyEmbeddings, context: Embeddings | None) -> tuple[Whit
     return whiten_unlabelled(context + sample if context else sample)
 
 
-def in_main_hand(pages: LazyEmbeddings, context: Embeddings) -> NDArray[np.bool_]:
+def in_main_hand(pages: LazyEmbeddings, context: Embeddings | None) -> NDArray[np.bool_]:
     """Which of a document's pages are in the hand that has most of them, or else the first."""
     if len(pages) == 1:
         return np.ones(1, np.bool_)

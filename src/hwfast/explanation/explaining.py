@@ -54,7 +54,7 @@ class Explanation:
 
 def explain(
     result: Identification | ClaimCheck | Verification | GroupedPage,
-    gallery: Gallery,
+    gallery: Gallery | None = None,
     writer: str | None = None,
     *,
     sources: Sources = (),
@@ -63,11 +63,14 @@ def explain(
     """Explain a result of `gallery`, by reading both sides' scans again.
 
     The page is set beside `writer`, or else the claimed writer, the best candidate, the writer of
-    its group or the other page of a pair. `read` and `sources` are as the query was given them;
-    `sources` is needed only for pages that came from memory.
+    its group or the second side of a pair. `read` and `sources` are as the query was given them;
+    `sources` is needed only for pages that came from memory. A pair may have no gallery.
     """
     given: list[Source] = list(each_source(sources))
-    explainer = Explainer(gallery, Samples(gallery, read or ReadOptions(), given))
+    if isinstance(result, Verification):
+        given = [source for side in given for source in each_source(side)]
+    samples = Samples(gallery, read or ReadOptions(), given)
+    explainer = Explainer(gallery, samples, method_of(result))
     if not isinstance(result, Identification | ClaimCheck | Verification | GroupedPage):
         raise TypeError(
             f"result must be one answer of identify, check_claims, verify or cluster, "
@@ -76,9 +79,17 @@ def explain(
     if isinstance(result, Verification):
         if writer is not None:
             raise ValueError("a verification compares two pages, so it takes no writer")
-        return explainer.explain(result.first, [result.second], explainer.pair_score)
+        known = result.second_pages or [result.second]
+        return explainer.explain(result.first, known, explainer.pair_score)
+    if gallery is None:
+        raise ValueError("this result needs the gallery that has the writer to compare with")
     writer = _writer_of(result) if writer is None else writer_name(writer)
     return explainer.explain(result, gallery.pages(writer), explainer.writer_score(writer))
+
+
+def method_of(result: object) -> Method | None:
+    """The method behind a result that has no gallery, if its score can be shared out."""
+    return _METHOD if isinstance(result, Verification) and result.method == _METHOD.name else None
 
 
 def _writer_of(result: Identification | ClaimCheck | GroupedPage) -> str:

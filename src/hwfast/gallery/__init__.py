@@ -1,6 +1,6 @@
 """A file of enrolled pages, and the questions that it answers."""
 
-from hwfast.gallery.gallery import Gallery, cluster
+from hwfast.gallery.gallery import Gallery, cluster, verify
 from hwfast.results import (
     Admission,
     Candidate,
@@ -37,4 +37,5 @@ __all__ = [
     "SearchResult",
     "Verification",
     "cluster",
+    "verify",
 ]

@@ -72,7 +72,7 @@ class FittedGallery:
         return self._templates.linear_score(vector, self.writer_numbers[writer])
 
     def in_main_hand(self, document: Pages) -> NDArray[np.bool_]:
-        return in_main_hand(self.method.embeddings(document), self.parts["document_context"])
+        return in_main_hand(self.method.embeddings(document), self.parts.get("document_context"))
 
     def pooling_weights(self, pages: Pages) -> Vectors:
         """The row that turns the scores of pages by one hand into one row of scores."""

@@ -1,12 +1,13 @@
 """The Gallery, and the questions that it answers."""
 
+import os
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Literal, Unpack
 
 import numpy as np
 
-from hwfast.batch import BatchOptions, Source, Sources, Writers, describe_pages
+from hwfast.batch import BatchOptions, Sources, Writers, describe_pages
 from hwfast.decisions.open_set import (
     DEFAULT_FALSE_ACCEPT_RATE,
     FEWEST_WRITERS,
@@ -19,6 +20,7 @@ from hwfast.matching.embeddings import Vectors
 from hwfast.methods import DEFAULT_METHOD, MethodChoice, Options, make_method
 from hwfast.results import (
     ClaimCheck,
+    Described,
     EmbeddedPage,
     Failed,
     GroupedPage,
@@ -82,20 +84,25 @@ class Gallery(GalleryKeeper):
         pooled = self._guarded(naming.identify_document, fitted, *limits)
         return answers.document_by_document(pages, pooled)
 
-    def verify(self, first: Source, second: Source, **batch: Unpack[BatchOptions]) -> Verification:
-        """Weigh whether two pages share a writer, who need not be enrolled.
+    def verify(
+        self, first: Sources, second: Sources, **batch: Unpack[BatchOptions]
+    ) -> Verification:
+        """Weigh whether two writings share a writer, who need not be enrolled.
 
-        The gallery is the reference population. Raises GalleryError if it is too small for that,
-        and PageError unless each side has exactly one written page.
+        The pages of each side's main hand are pooled. The gallery is the reference population.
+        Raises PageError if a page is unreadable, or a side has no written page.
         """
         method = self._prepared().fitted.method
-        batch["digests"] = True
-        pair = verifying.one_page_a_side(describe_pages([first, second], method, **batch))
-        fitted = self._prepared("ratios").fitted
+        sides = verifying.read_sides(first, second, method, batch)
+        fitted = self._prepared("ratios", "document_context").fitted
+
+        def is_enrolled(page: Described) -> bool:
+            with self._database.reading() as tables:
+                return bool(tables.find_twin(page.description))
+
         with self._database.reading() as tables:
             self._settings.check(tables, method)
-            is_enrolled = any(tables.find_twin(page.description) for page in pair)
-        return self._guarded(verifying.verify, fitted)(pair, is_enrolled)
+        return self._guarded(verifying.verify, fitted)(sides, is_enrolled)
 
     def check_claims(
         self,
@@ -226,6 +233,32 @@ class Gallery(GalleryKeeper):
         if not fitted.writers:
             raise self._file.error("has no page with a writer, so it can only be searched")
         return fitted
+
+
+def verify(
+    first: Sources,
+    second: Sources,
+    gallery: Gallery | str | os.PathLike[str] | None = None,
+    method: MethodChoice | None = None,
+    *,
+    options: Options = None,
+    preset: str | None = None,
+    **batch: Unpack[BatchOptions],
+) -> Verification:
+    """Weigh whether two writings share a writer, as `Gallery.verify` does, with or without one.
+
+    `gallery` is a Gallery or its path. `method` is the gallery's, or else the default.
+    """
+    if gallery is None:
+        chosen = make_method(method or DEFAULT_METHOD, options, preset=preset)
+        sides = verifying.read_sides(first, second, chosen, batch)
+        return verifying.verify(FittedGallery(chosen), sides)
+    if not isinstance(gallery, Gallery):
+        with Gallery(gallery, method, create=False, options=options, preset=preset) as opened:
+            return opened.verify(first, second, **batch)
+    if method or options or preset:
+        raise ValueError("an open Gallery has its method already; give no other")
+    return gallery.verify(first, second, **batch)
 
 
 def cluster(

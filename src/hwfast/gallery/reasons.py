@@ -6,7 +6,7 @@ None names a writer, so that the rows of a table share a few sentences.
 from collections.abc import Sequence
 
 from hwfast.decisions.open_set import FEWEST_WRITERS
-from hwfast.text import spans
+from hwfast.text import page_spans
 
 NO_MATCH = "No enrolled writer matches well enough to be named."
 WEAK_MATCH = "The claimed writer is the nearest, but does not match well enough to be named."
@@ -24,16 +24,13 @@ def too_few_writers(count: int) -> str:
 
 
 def other_hand(pages: Sequence[int]) -> str:
-    return f"The claimed writer matches, but another hand seems to have written {_pages(pages)}."
+    where = page_spans(pages)
+    return f"The claimed writer matches, but another hand seems to have written {where}."
 
 
 def only_some(pages: Sequence[int]) -> str:
-    return f"The claimed writer matches {_pages(pages)}, but not the main hand."
+    return f"The claimed writer matches {page_spans(pages)}, but not the main hand."
 
 
 def unread(pages: Sequence[int]) -> str:
-    return f"The claimed writer matches, but {_pages(pages)} could not be read."
-
-
-def _pages(pages: Sequence[int]) -> str:
-    return f"page{'s' * (len(pages) > 1)} {spans(pages)}"
+    return f"The claimed writer matches, but {page_spans(pages)} could not be read."

@@ -18,10 +18,11 @@ from hwfast.results import (
     PageResult,
     Verification,
 )
-from hwfast.text import counted, sentence
+from hwfast.text import counted, pages_by_file, sentence
 
 _MOST_CANDIDATES = 5
 _MOST_PAGES_OF_A_GROUP = 5
+_MOST_PAGES_OF_A_SIDE = 3
 _OWN_SCORE = "This is the score of this page alone. The answer pools several pages."
 _GROUP_SCORE = (
     "This is the page's mean likeness to the pages examined, as grouping measures it before it"
@@ -107,29 +108,49 @@ def of_claims(results: Sequence[ClaimCheck], gallery: Gallery) -> Contents:
     return Contents(template="claims", columns=columns, findings=findings, details=unit)
 
 
-def of_verifications(results: Sequence[Verification], gallery: Gallery) -> Contents:
-    distributions = Distributions(*gallery.distributions("pages"))
+def of_verifications(results: Sequence[Verification], gallery: Gallery | None) -> Contents:
+    distributions = Distributions(*gallery.distributions("pages")) if gallery else None
 
     def finding(result: Verification) -> Finding:
         ratio, (lowest, highest) = result.log10_likelihood_ratio, result.bounds
-        support = (
-            f"The reference has {counted(result.same_writer_pairs, 'pair')} of pages by one writer "
-            f"and {result.different_writer_pairs:,} by two, which can support ratios from "
-            f"{lowest:+.2f} to {highest:+.2f}."
+        first, second = result.first_pages or [result.first], result.second_pages or [result.second]
+        notes = []
+        if result.different_writer_pairs:
+            notes.append(
+                f"The reference has {counted(result.same_writer_pairs, 'pair')} of pages by one "
+                f"writer and {result.different_writer_pairs:,} by two, which can support ratios "
+                f"from {lowest:+.2f} to {highest:+.2f}."
+            )
+        if is_pooled := len(first) > 1 or len(second) > 1:
+            for side, pages in ("first", first), ("second", second):
+                listed = pages_by_file((page.file or "pixels", page.page) for page in pages)
+                notes.append(f"Pooled on the {side} side: {listed}.")
+        compared = Hand(
+            "Second side" if is_pooled else "Compared page",
+            second,
+            _MOST_PAGES_OF_A_SIDE,
+            lambda explainer: explainer.pair_score,
+            None if is_pooled else result.score,
+            _OWN_SCORE,
         )
+        beside = {
+            "Also on the first side": first[1:],
+            "Left out, in another hand": result.first_odd_pages + result.second_odd_pages,
+        }
         return Finding(
             page=result.first,
             outcome=f"log\u2081\u2080 likelihood ratio {ratio:+.2f}",
             # Under ten to one either way is too weak to colour as a finding.
             tone="for" if ratio >= 1 else "against" if ratio <= -1 else "open",
             statement=result.statement,
-            notes=[support, *_sentences(result.caveats)],
+            notes=notes + _sentences(result.caveats),
             scores=[("This pair", result.score)],
             distributions=distributions,
-            hands=[Hand("Compared page", [result.second], 1, lambda e: e.pair_score, result.score)],
+            hands=[compared, *(Hand(label, pages) for label, pages in beside.items() if pages)],
         )
 
-    return Contents(template="verify", findings=list(map(finding, results)))
+    findings = list(map(finding, results))
+    return Contents(template="verify", findings=findings, details=gallery is not None)
 
 
 def of_groups(results: Sequence[GroupedPage], gallery: Gallery | None) -> Contents:

@@ -13,7 +13,7 @@ import jinja2
 from hwfast import __version__
 from hwfast.errors import BlankPageError
 from hwfast.evaluation.results import Evaluation
-from hwfast.explanation.explaining import Explainer
+from hwfast.explanation.explaining import Explainer, method_of
 from hwfast.explanation.rereading import Samples
 from hwfast.gallery import Gallery
 from hwfast.methods.base import Method
@@ -39,7 +39,6 @@ _UNITS = {
 _FROM_A_GALLERY: dict[type, Callable[[Any, Gallery], Contents]] = {
     Identification: findings.of_identifications,
     ClaimCheck: findings.of_claims,
-    Verification: findings.of_verifications,
 }
 
 
@@ -70,7 +69,7 @@ def write_report(
         failures = list({(*page[:3], page.error.cause): page for page in each}.values())
     read = read or ReadOptions()
     exhibits = Exhibits(samples := Samples(gallery, read))
-    method = (settings or {}).get("method")
+    method = (settings or {}).get("method") or (method_of(results[0]) if results else None)
     pages = [result for result in results if isinstance(result, GroupedPage)]
     explainer = Explainer(gallery, samples, method if isinstance(method, Method) else None, pages)
     chosen = choose_sheets(contents.findings, sheets)
@@ -108,6 +107,8 @@ def _contents(answers: list[Any], gallery: Gallery | None) -> Contents:
         return of_evaluations(answers)
     if all_are(GroupedPage):
         return findings.of_groups(answers, gallery)
+    if all_are(Verification):
+        return findings.of_verifications(answers, gallery)
     for kind, word in _FROM_A_GALLERY.items():
         if all_are(kind):
             if gallery is None:
