@@ -1,15 +1,24 @@
 """Writers' names, and the table of labels that gives them, as people and spreadsheets save it."""
 
 import csv
+import json
 import re
 import unicodedata
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 from hwfast.errors import LabelError
+from hwfast.text import from_csv_cell
+
+AS_FOUND = "as_found"
+"""The column of `cluster`'s table by which an edit of a row's group or writer is known."""
 
 _COLUMNS = ("file", "writer", "page", "crop")
+_OF_A_GROUPING = {AS_FOUND, "next_group"}
+_SPARE_NAME = re.compile(r"group-\d+")
 _MOST_FAULTS_SHOWN = 20
 _ONE_EDGE = re.compile(r"[(\[]?[\d.,]+\s?%?[)\]]?")
 # A comma is decimal only in a fraction or a percentage. In "2,480" it may mark thousands.
@@ -19,6 +28,11 @@ _DECIMAL_COMMA = re.compile(r"0?,\d+|1,00?|\d+,\d+%")
 def normal_name(name: str) -> str:
     """One spelling for names that look alike, whatever their spaces or the encoding of "ü"."""
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def as_found(group: str, writer: str | None) -> str:
+    """The cell of the column `AS_FOUND`. In brackets, no spreadsheet takes a name for a number."""
+    return json.dumps([group, writer or ""], ensure_ascii=False)
 
 
 class Row(NamedTuple):
@@ -36,6 +50,8 @@ class LabelTable:
     def __init__(self, path: str) -> None:
         self.path = path
         self.rows: list[Row] = []
+        self.passed_over: list[Row] = []
+        """The rows of blank and failed pages in `cluster`'s table, unless they were given names."""
         self.faults: dict[int, str] = {}
         try:
             header, records = _read_records(Path(path).read_text(encoding="utf-8-sig"), path)
@@ -54,23 +70,37 @@ class LabelTable:
             raise LabelError("\n".join(lines))
 
     def _add(self, number: int, header: list[str], cells: list[str]) -> None:
-        named = dict(zip(header, cells, strict=False))
+        named = dict(zip(header, map(from_csv_cell, cells), strict=False))
         file, writer, page, crop = (named.get(column, "") for column in _COLUMNS)
-        if not (file or writer) or (file.casefold(), writer.casefold()) == _COLUMNS[:2]:
+        if file.casefold() == "file" and writer.casefold() in ("writer", ""):
             return
-        page_number, faults = _page_number(page), self.faults
+        page_number, faults, rows = _page_number(page), self.faults, self.rows
+        if _is_grouping(header):
+            try:
+                writer, is_edited = _name_in_grouping(named)
+            except LabelError as error:
+                faults[number] = str(error)
+                return
+            if not file and not is_edited:  # enrolled from memory, so that no row can name it
+                return
+            if named.get("error") and not writer:
+                rows = self.passed_over
+        if not (file or writer):
+            return
         if any(cells[len(header) :]):
             what = "a name or a crop" if "crop" in header else "a name"
             faults[number] = f"more cells than the header has; put quotes round {what} with a comma"
         elif "\n" in file + writer:
             faults[number] = "a name runs over several lines; is a quotation mark left open?"
+        elif "\0" in file:
+            faults[number] = "the file's name holds a null character"
         elif not file:
             faults[number] = f"no file is given for the writer {writer}"
         elif page and not page_number:
             faults[number] = f"the page {page!r} is not a number from 1"
         else:
             name = normal_name(writer) or None
-            self.rows.append(Row(number, file, name, page_number, _crop_text(crop) or None))
+            rows.append(Row(number, file, name, page_number, _crop_text(crop) or None))
 
 
 def _read_records(text: str, table: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
@@ -83,11 +113,54 @@ def _read_records(text: str, table: str) -> tuple[list[str], list[tuple[int, lis
                 header = [cell.casefold() for cell in cells]
                 if twice := [column for column in _COLUMNS if header.count(column) > 1]:
                     raise LabelError(f"{table}: two columns are named {twice[0]}")
-                if "file" in header and "writer" in header:
+                if "file" in header and ("writer" in header or "group" in header):
                     return header, list(records)
         except csv.Error as error:
             raise LabelError(f"{table}, line {reader.line_num}: {error}") from None
     raise LabelError(f"{table}: no header row names the columns file and writer")
+
+
+def _is_grouping(header: list[str]) -> bool:
+    """Whether `cluster` made the table. Beside a writer, any other table's group is no name."""
+    return "group" in header and ("writer" not in header or not _OF_A_GROUPING.isdisjoint(header))
+
+
+def _name_in_grouping(cells: dict[str, str]) -> tuple[str, bool]:
+    """The name in whichever of group and writer was edited, or else in writer, or else in group.
+
+    Also whether it is known to be an edit. Raises LabelError if the two cannot be told apart.
+    """
+    group, writer = cells.get("group", ""), cells.get("writer", "")
+    if cells.get(AS_FOUND):
+        found = dict(zip(("group", "writer"), _found_names(cells[AS_FOUND]), strict=True))
+        edits = {cells[c] for c, was in found.items() if not _is_same(cells.get(c, was), was)}
+        if len(names := edits - {""}) > 1:
+            raise LabelError(f"group was changed to {group} and writer to {writer}; keep one")
+        if edits:
+            return next(iter(names), ""), True
+        return found["writer"] or found["group"], False
+    if writer and group and not (_is_same(group, writer) or _SPARE_NAME.fullmatch(group)):
+        raise LabelError(
+            f"the group is {group} and the writer {writer}, and no {AS_FOUND} cell says which was"
+            " changed; make them agree"
+        )
+    return writer or group, False
+
+
+def _found_names(cell: str) -> tuple[str, str]:
+    with suppress(ValueError, RecursionError):
+        match json.loads(cell):
+            case [str(group), str(writer)]:
+                return group, writer
+    raise LabelError(f"the {AS_FOUND} cell is not as `cluster` wrote it; restore it or empty it")
+
+
+def _is_same(cell: str, name: str) -> bool:
+    """A spreadsheet saves the name 007 as 7, which is no edit."""
+    with suppress(InvalidOperation):
+        if Decimal(cell.replace(",", ".")) == Decimal(name):
+            return True
+    return normal_name(cell) == normal_name(name)
 
 
 def _with_crop_joined(cells: list[str], header: list[str]) -> list[str]:

@@ -27,6 +27,12 @@ def check_positive(name: str, value: object) -> float:
     return number
 
 
+def check_finite(name: str, value: object) -> float:
+    if not math.isfinite(number := _number(name, value)):
+        raise ValueError(f"{name} must be a finite number, not {value}")
+    return number
+
+
 def _number(name: str, value: object) -> float:
     if not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")

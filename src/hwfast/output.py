@@ -78,12 +78,6 @@ def whole_file(
             file.close()
 
 
-def csv_cell(text: str) -> str:
-    """Keep a spreadsheet from reading a name as a formula, by putting ' before it."""
-    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_formula else text
-
-
 def is_stream(path: PathName) -> bool:
     """Whether `path` is a device, a pipe or an open descriptor, which cannot be replaced."""
     try:

@@ -71,10 +71,10 @@ class EnrolledPage:
 
 @dataclass(frozen=True, slots=True)
 class Admission(PageResult):
-    """A page that an enrolment added, found there already, or gave the writer that it lacked."""
+    """A page that an enrolment added, found there already, or gave a first or another writer."""
 
     writer: str | None
-    status: Literal["added", "already enrolled", "labelled"]
+    status: Literal["added", "already enrolled", "labelled", "relabelled"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +94,7 @@ class Enrolment:
     labelled: int
     conflicts: tuple[Conflict, ...]
     failed: tuple[Failed, ...]
+    relabelled: int = field(default=0, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,6 +218,11 @@ class GroupedPage(PageResult):
     """A page of a pile, and the hand that it is in."""
 
     group: str
-    """Shared by the pages of one hand: `writer`, or else "group-1", "group-2" and so on."""
+    """Shared by the pages of one hand: an enrolled writer's name, or "group-1" and so on."""
     writer: str | None
-    """The enrolled writer whom the group matches, if any."""
+    """The enrolled writer whom the group matches, or of a gallery's own page its writer, if any."""
+    _: KW_ONLY
+    confidence: float = 1
+    """How surely the page belongs where it is, from 0 to 1."""
+    next_group: str | None = None
+    """The nearest other group, if there is one."""

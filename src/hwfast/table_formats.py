@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from hwfast.errors import HwfastError, MissingExtraError
 from hwfast.extraction import Extractor
 from hwfast.lazy import in_blocks
-from hwfast.output import csv_cell
 from hwfast.results import Described
 from hwfast.scans.finding import PathName
+from hwfast.text import csv_cell
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 TableFormat: TypeAlias = Callable[[BinaryIO, Iterable[Described], Extractor], None]

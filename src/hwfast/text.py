@@ -44,3 +44,14 @@ def pages_by_file(pages: Iterable[tuple[str, int]]) -> str:
 
 def page_spans(pages: Sequence[int]) -> str:
     return f"page{'s' * (len(pages) > 1)} {spans(pages)}"
+
+
+def csv_cell(text: str) -> str:
+    """Keep a spreadsheet from reading a name as a formula, by putting ' before it."""
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula else text
+
+
+def from_csv_cell(cell: str) -> str:
+    """Undo `csv_cell`."""
+    return cell[1:] if csv_cell(cell[1:]) == cell else cell

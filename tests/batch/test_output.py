@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from hwfast.errors import HwfastError
-from hwfast.output import check_output, csv_cell, whole_file
+from hwfast.output import check_output, whole_file
+from hwfast.text import csv_cell
 
 
 def write(path, data=b"new", **options):

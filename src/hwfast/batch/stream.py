@@ -31,6 +31,7 @@ DEFAULT_TIMEOUT = 60
 
 Recall: TypeAlias = Callable[[Document, int, str], Described | None]
 """Takes a page's document, number and digest, and gives the page if it has it."""
+StandIns: TypeAlias = Callable[[Document], list[Described]]
 
 
 class BatchOptions(TypedDict, total=False):
@@ -52,6 +53,7 @@ def describe_pages(
     writers: Writers = None,
     *,
     known: Recall | None = None,
+    stand_ins: StandIns | None = None,
     both_ways: bool = False,
     jobs: int | None = None,
     read: ReadOptions | None = None,
@@ -69,6 +71,7 @@ def describe_pages(
     Args:
         writers: One for each source, or one for all; they come out with the pages.
         known: Supplies the pages that need not be read. It is called in the caller's thread.
+        stand_ins: Supplies the pages, if any, to give in place of a document's failure.
         both_ways: Describe a page that had to be turned the other way up too.
         jobs: How many pages to work on at once. None or -1 is one a usable core, -2 one less.
         scheduler: A Dask scheduler's address, or a Dask client, to work on instead.
@@ -95,7 +98,7 @@ def describe_pages(
         everything = chain((first.popleft() for _ in range(len(first))), documents)
         with closing(runner):
             note = notebook.note if notebook else None
-            for outcome in _Stream(everything, runner, options, digests, recalls, note):
+            for outcome in _Stream(everything, runner, options, digests, recalls, note, stand_ins):
                 if progress is not None:
                     progress(outcome.source)
                 yield outcome
@@ -139,6 +142,7 @@ class _Stream:
         digests: bool,
         recalls: list[Recall],
         note: Callable[[Described], None] | None,
+        stand_ins: StandIns | None,
     ) -> None:
         self._documents = documents
         self._runner = runner
@@ -146,6 +150,7 @@ class _Stream:
         self._digests = digests or bool(recalls)
         self._recalls = recalls
         self._note = note
+        self._stand_ins = stand_ins
         self._window: deque[_Reading] = deque()
         self._held = self._running = 0
         self._last_hashed: tuple[Stamp | None, str] = None, ""
@@ -162,7 +167,10 @@ class _Stream:
                 self._held -= 1
                 if not first.slots and not first.unsent:
                     self._window.popleft()
-                if outcome is not None:
+                stand_ins = self._stand_ins if isinstance(outcome, Failed) else None
+                if stand_ins and (pages := stand_ins(first.document)):
+                    yield from pages
+                elif outcome is not None:
                     yield outcome
 
     def _fill(self) -> bool:

@@ -24,13 +24,14 @@ _COLUMNS = ["file", "page", "writer", "status", "turn", "error"]
 
 
 @click.command()
-@click.argument("known", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("known", nargs=-1, type=click.Path(readable=False))
 @shared_options.gallery_option
 @shared_options.label_options
 @click.option("--writer", metavar="NAME", help="Give all the scans this writer.")
 @click.option(
     "--unlabelled", is_flag=True, help="Give the scans no writer, whatever their folders."
 )
+@click.option("--relabel", is_flag=True, help="Move pages that are enrolled under another writer.")
 @click.option(
     "--method",
     type=shared_options.METHOD,
@@ -51,6 +52,7 @@ def enroll(
     writer_pattern: str | None,
     writer: str | None,
     unlabelled: bool,
+    relabel: bool,
     method: str | None,
     options: dict[str, Any],
     form: str | None,
@@ -61,27 +63,35 @@ def enroll(
     Writers are named by folder, as in KNOWN/<writer>/<scans>, unless an option says otherwise.
     A scan with no writer is enrolled for `search` alone. Pages are known by their content, so
     repeating the command adds nothing twice, and finishes a run that was interrupted.
+    With --labels, KNOWN may be left out: it is then all the scans that the table lists.
     """
     if sum(way is not None for way in (labels, writer_pattern, writer, unlabelled or None)) > 1:
         raise click.UsageError(
             "give only one of --labels, --writer-pattern, --writer, --unlabelled"
         )
-    if unlabelled or writer is not None:
-        name = None if writer is None else writer_name(writer)
-        scans = [LabelledScan(file, name) for file in require_scans(known)]
-    else:
-        scans = label_scans(known, labels, writer_pattern)
-    if not scans:
-        raise HwfastError(f"no scans found in {', '.join(known)}")
+    if not known and labels is None:
+        raise click.UsageError("give the scans as KNOWN, or a table of them as --labels")
+    if unlabelled:
+        shared_options.refuse_option("relabel", "--unlabelled gives no writer to move pages to")
 
     with shared_options.blaming_options():
         gallery = Gallery(path, method, options=options)
     statuses: Counter[str] = Counter()
     nameless = 0
     with gallery:
+        if unlabelled or writer is not None:
+            name = None if writer is None else writer_name(writer)
+            scans = [LabelledScan(file, name) for file in require_scans(known)]
+        else:
+            enrolled = [page.file for page in gallery.pages()] if labels else []
+            scans = label_scans(known, labels, writer_pattern, enrolled=enrolled)
+        if not scans:
+            raise HwfastError(f"no scans found in {', '.join(known)}")
         with open_rows(_COLUMNS, form) if form else nullcontext() as rows:
             tally = Tally(name_failures=rows is None or not rows.on_screen)
-            results = _conflicts_as_failures(gallery.iter_enroll(scans, **batch))
+            results = _conflicts_as_failures(
+                gallery.iter_enroll(scans, relabel=relabel, **batch), relabel
+            )
             for result in tally.watch(results, "Enrolling", len(scans)):
                 row: dict[str, str | None]
                 if isinstance(result, Failed):
@@ -106,7 +116,7 @@ def enroll(
 
 
 def _conflicts_as_failures(
-    results: Iterable[Admission | Conflict | Failed],
+    results: Iterable[Admission | Conflict | Failed], relabel: bool
 ) -> Iterator[Admission | Failed]:
     for result in results:
         if not isinstance(result, Conflict):
@@ -115,6 +125,7 @@ def _conflicts_as_failures(
         other = result.enrolled
         cause = f"not enrolled for {result.writer}: the same scan is already under {other.writer}"
         cause += f" ({other.file})" if other.file else ""
+        cause += ", as this run asked too" if relabel else "; --relabel moves it"
         error = PageError(cause, result.file, result.page)
         yield Failed(result.source, result.file, result.page, error)
 
@@ -125,6 +136,8 @@ def _summary(statuses: Counter[str], path: str, writers: int) -> str:
         parts.append(f"{turned:,} had to be turned upright")
     if labelled := statuses["labelled"]:
         parts.append(f"{labelled:,} got a writer")
+    if relabelled := statuses["relabelled"]:
+        parts.append(f"{relabelled:,} relabelled")
     if already := statuses["already enrolled"]:
         parts.append(f"{already:,} already enrolled")
     return f"{'; '.join(parts)}. {path} has {counted(writers, 'writer')}."

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 from hwfast.cli.terminal import say
-from hwfast.output import csv_cell, whole_file
-from hwfast.text import printable
+from hwfast.output import whole_file
+from hwfast.text import csv_cell, printable
 
 Row: TypeAlias = Mapping[str, Any]
 

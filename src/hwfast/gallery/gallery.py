@@ -18,6 +18,7 @@ from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.gallery.keeping import GalleryKeeper
 from hwfast.matching.embeddings import Vectors
 from hwfast.methods import DEFAULT_METHOD, MethodChoice, Options, make_method
+from hwfast.options import check_finite
 from hwfast.results import (
     ClaimCheck,
     Described,
@@ -186,16 +187,24 @@ class Gallery(GalleryKeeper):
 
     def cluster(
         self,
-        sources: Sources,
+        sources: Sources | None = None,
         *,
         false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        strictness: float = 0,
         **batch: Unpack[BatchOptions],
     ) -> list[GroupedPage | Failed]:
-        """Group pages by hand. A group that matches an enrolled writer takes the name."""
+        """Group pages by hand. A group that matches an enrolled writer takes the name.
+
+        With no `sources` it groups the gallery's own pages, and reads no scan. A higher
+        `strictness` gives finer groups, and one below 0 coarser.
+        """
         rate = check_false_accept_rate(false_accept_rate)
+        strictness = check_finite("strictness", strictness)
+        if sources is None:
+            return self._cluster_enrolled(strictness)
         fitted = self._prepared(*_NAMING, "pile_context").fitted
         pages = list(self._queries(fitted, sources, None, batch))
-        return self._guarded(grouping.cluster, fitted, rate)(pages)
+        return self._guarded(grouping.cluster, fitted, rate)(pages, strictness)
 
     def distributions(
         self, against: Literal["writers", "pages"] = "writers"
@@ -213,6 +222,17 @@ class Gallery(GalleryKeeper):
             return ratios.same, ratios.different
         same, different = self._prepared("held_out").fitted.parts["held_out"]
         return same, different
+
+    def _cluster_enrolled(self, strictness: float) -> list[GroupedPage | Failed]:
+        while True:  # until no page is removed meanwhile
+            snapshot = self._prepared("pile_context")
+            descriptions = snapshot.descriptions
+            pages = list(filter(None, snapshot.pages(np.arange(len(descriptions)))))
+            if len(pages) == len(descriptions):
+                group = self._guarded(grouping.cluster_enrolled, snapshot.fitted)
+                grouped = group(pages, descriptions, strictness)
+                if not snapshot.is_torn:
+                    return grouped
 
     def _queries(
         self,
@@ -265,14 +285,19 @@ def cluster(
     sources: Sources,
     method: MethodChoice = DEFAULT_METHOD,
     *,
+    strictness: float = 0,
     options: Options = None,
     preset: str | None = None,
     **batch: Unpack[BatchOptions],
 ) -> list[GroupedPage | Failed]:
-    """Group pages by hand, with no gallery. A page that matches nothing gets a group of its own."""
+    """Group pages by hand, with no gallery. A page that matches nothing gets a group of its own.
+
+    A higher `strictness` gives finer groups, and one below 0 coarser.
+    """
+    strictness = check_finite("strictness", strictness)
     chosen = make_method(method, options, preset=preset)
     pages = list(describe_pages(sources, chosen, **batch))
-    return grouping.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages)
+    return grouping.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages, strictness)
 
 
 def _parts_to_name(per: str) -> tuple[Part, ...]:

@@ -12,7 +12,7 @@ from hwfast.batch import BatchOptions, Sources, Writers, describe_pages
 from hwfast.batch.sources import Document, writer_name
 from hwfast.errors import GalleryError, is_from_signal_handler
 from hwfast.gallery.database import Database, Tables
-from hwfast.gallery.enrolling import admit_pages, find_sought, seek
+from hwfast.gallery.enrolling import StoredPages, admit_pages, find_sought, seek
 from hwfast.gallery.file import GalleryFile
 from hwfast.gallery.fitted import FittedGallery, Part
 from hwfast.gallery.settings import Settings, record_of
@@ -119,16 +119,22 @@ class GalleryKeeper:
         self._fitted_snapshot(()).store()
 
     def enroll(
-        self, sources: Sources, writers: Writers = None, **batch: Unpack[BatchOptions]
+        self,
+        sources: Sources,
+        writers: Writers = None,
+        *,
+        relabel: bool = False,
+        **batch: Unpack[BatchOptions],
     ) -> Enrolment:
         """Add pages. Those that the gallery has already are known by content, and add nothing.
 
         `writers` has one for each source, or is one name for all. A page whose writer is None
         is enrolled for `search` alone. With no `writers`, a folder's subfolders name them.
+        A page that is enrolled under another writer is a conflict, or with `relabel` is moved.
         """
         statuses: Counter[str] = Counter()
         conflicts, failed = [], []
-        for result in self.iter_enroll(sources, writers, **batch):
+        for result in self.iter_enroll(sources, writers, relabel=relabel, **batch):
             if isinstance(result, Admission):
                 statuses[result.status] += 1
             elif isinstance(result, Conflict):
@@ -136,10 +142,17 @@ class GalleryKeeper:
             else:
                 failed.append(result)
         counts = statuses["added"], statuses["already enrolled"], statuses["labelled"]
-        return Enrolment(*counts, tuple(conflicts), tuple(failed))
+        return Enrolment(
+            *counts, tuple(conflicts), tuple(failed), relabelled=statuses["relabelled"]
+        )
 
     def iter_enroll(
-        self, sources: Sources, writers: Writers = None, **batch: Unpack[BatchOptions]
+        self,
+        sources: Sources,
+        writers: Writers = None,
+        *,
+        relabel: bool = False,
+        **batch: Unpack[BatchOptions],
     ) -> Iterator[Admission | Conflict | Failed]:
         """Enrol as the iterator is consumed, giving each page's result once it is on disk."""
         method = self._current_method()
@@ -153,11 +166,17 @@ class GalleryKeeper:
 
         batch["digests"] = True
         # The XML may have changed, so such pages are read again, and the new reading stays.
-        regions = (batch.get("read") or ReadOptions()).regions
-        pages = describe_pages(sources, method, writers, known=None if regions else known, **batch)
+        read = batch.get("read") or ReadOptions()
+        regions = read.regions
+        stored = None if regions else StoredPages(self._database, read).of_gone_file
+        pages = describe_pages(
+            sources, method, writers, known=None if regions else known, stand_ins=stored, **batch
+        )
         self._database.create(record_of(method))
         self._owes_fit = True
-        return admit_pages(self._database, self._settings, method, pages, regions=regions)
+        return admit_pages(
+            self._database, self._settings, method, pages, regions=regions, relabel=relabel
+        )
 
     def page_count(self) -> int:
         """The number of pages."""

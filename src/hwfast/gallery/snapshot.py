@@ -58,7 +58,12 @@ class Snapshot:
     def fit(self, parts: Sequence[Part]) -> None:
         """Fit what `read` did not find, and all that `store` will keep."""
         parts = [*(_ALWAYS_STORED if self._is_unsaved else ()), *parts]
-        self.fitted.fit(parts, LazyList(self._descriptions, self._keys), self._writers)
+        self.fitted.fit(parts, self.descriptions, self._writers)
+
+    @property
+    def descriptions(self) -> Sequence[Description]:
+        """Of all pages, read as they are used; none until a part has had to be fitted."""
+        return LazyList(self._descriptions, self._keys)
 
     def store(self) -> None:
         """Keep a new model for later queries, unless the gallery has changed since.

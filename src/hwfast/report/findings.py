@@ -159,16 +159,16 @@ def of_groups(results: Sequence[GroupedPage], gallery: Gallery | None) -> Conten
     for result in results:
         groups[result.group].append(result)
 
+    # A gallery's own pages keep their writers, which may not be their groups'.
+    shows_writers = any(page.writer not in (None, page.group) for page in results)
+
     findings = []
-    for name, (first, *others) in groups.items():
-        size = 1 + len(others)
-        tone: Tone = "for" if others else "open"
-        outcome = "In a group" if others else "Alone"
-        cells = (name, f"{size:,}")
+    for name, pages in groups.items():
+        others = pages[1:]
         statement = "No other page of the pile seems to be in this hand."
         hands = []
         if others:
-            statement = f"The {size:,} pages of {name} seem to be in one hand."
+            statement = f"The {len(pages):,} pages of {name} seem to be in one hand."
             hands.append(
                 Hand(
                     "Same group",
@@ -178,22 +178,23 @@ def of_groups(results: Sequence[GroupedPage], gallery: Gallery | None) -> Conten
                     unlisted_score=_GROUP_SCORE,
                 )
             )
-        if first.writer is not None:
-            statement += f" It matches that of {first.writer}."
-            hands.append(_hand("Enrolled writer", first.writer, None, enrolled))
-        findings.append(
+        if any(page.writer == name for page in pages):
+            statement += f" It matches that of {name}."
+            hands.append(_hand("Enrolled writer", name, None, enrolled))
+        rows = [
             Finding(
-                page=first,
-                outcome=outcome,
-                tone=tone,
-                cells=cells,
-                statement=statement,
-                hands=hands,
-                priority=size,
+                page=page,
+                outcome="In a group" if others else "Alone",
+                tone="for" if others else "open",
+                cells=(name, f"{len(pages):,}", page.confidence, page.next_group or "")
+                + (page.writer or "",) * shows_writers,
             )
-        )
-        findings += [Finding(page=page, outcome=outcome, tone=tone, cells=cells) for page in others]
-    columns = ["Group or enrolled writer", "Pages in it"]
+            for page in pages
+        ]
+        findings += [replace(rows[0], statement=statement, hands=hands, priority=len(pages))]
+        findings += rows[1:]
+    columns = ["Group or enrolled writer", "Pages in it", "Confidence", "Next-nearest group"]
+    columns += ["Enrolled under"] * shows_writers
     shared = sum(len(pages) > 1 for pages in groups.values())
     return Contents(template="cluster", columns=columns, findings=findings, details=shared)
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -32,18 +33,20 @@ def label_scans(
     paths: PathName | Iterable[PathName],
     labels: PathName | None = None,
     writer_pattern: str | None = None,
+    *,
+    enrolled: Iterable[str | None] = (),
 ) -> list[LabelledScan]:
     """Find the scans under `paths` and give each its writer, or None.
 
     The writer is the scan's folder just below the path given, unless `labels` names a CSV file or
     `writer_pattern` is a regular expression for the file name. Raises LabelError if either is at
-    fault.
+    fault. A table may name the `enrolled` paths of a gallery's pages even if the files are gone.
     """
     paths = as_paths(paths)
     if labels is not None and writer_pattern is not None:
         raise LabelError("give either a table of labels or a writer pattern, not both")
     if labels is not None:
-        return _label_from_table(paths, LabelTable(os.fspath(labels)))
+        return _label_from_table(paths, LabelTable(os.fspath(labels)), set(enrolled))
     found = [(path, file) for path in paths for file in walk(path)]
     if writer_pattern is not None:
         return _label_by_pattern([file for _, file in found], writer_pattern)
@@ -70,13 +73,15 @@ def _label_by_pattern(files: list[str], writer_pattern: str) -> list[LabelledSca
     return scans
 
 
-def _label_from_table(paths: list[str], table: LabelTable) -> list[LabelledScan]:
+def _label_from_table(
+    paths: list[str], table: LabelTable, enrolled: set[str | None]
+) -> list[LabelledScan]:
     """Label the scans under `paths`, or with no paths those that the table lists."""
     files = find_scans(paths)
     folders = [Path(table.path).parent, *filter(Path.is_dir, map(Path, paths))]
     # By file: each different label, and the first row that gives it.
     labels_of: dict[str, dict[LabelledScan, int]] = defaultdict(dict)
-    for row, file in _match(table.rows, files, folders, table.faults):
+    for row, file in _match(table.rows, files, folders, enrolled, table.faults):
         try:
             crop = None if row.crop is None else Crop.parse(row.crop)
         except ValueError as error:
@@ -88,15 +93,34 @@ def _label_from_table(paths: list[str], table: LabelTable) -> list[LabelledScan]
                 table.faults.setdefault(row.number, f"row {number} gives {row.file} {conflict}")
         labels_of[file].setdefault(label, row.number)
     table.raise_faults()
+    passed_over = {file for _, file in _match(table.passed_over, files, folders, enrolled, {})}
     scans = []
-    for file in files if paths else list(labels_of):
-        labels = labels_of.get(_place(file)) or {LabelledScan(file, None): 0}
+    for file in _with_the_gone(files, paths, labels_of) if paths else list(labels_of):
+        place = _place(file)
+        if place in passed_over and place not in labels_of:
+            continue
+        labels = labels_of.get(place) or {LabelledScan(file, None): 0}
         # A row for every page takes in those that say the same of one.
         kept = [one for one in labels if not one.page or one._replace(page=None) not in labels]
         scans += [one._replace(file=file) for one in sorted(kept, key=lambda one: one.page or 0)]
     if not any(scan.writer for scan in scans):
         raise LabelError(f"{table.path}: no row gives a writer for any of the scans")
     return scans
+
+
+def _with_the_gone(files: list[str], paths: list[str], listed: Iterable[str]) -> list[str]:
+    """Add the listed files that were at or below the paths, in place of paths that have gone."""
+    gone = [file for file in listed if not os.path.isfile(file)]  # noqa: PTH113
+    if not gone:
+        return files
+    given = {place(path): path for path in paths for place in (_place, os.path.realpath)}
+    found = []
+    replaced: set[str] = set()
+    for file in gone:
+        if above := given.keys() & {file, *map(str, Path(file).parents)}:
+            found.append(file)
+            replaced.update(given[place] for place in above)
+    return [file for file in files if file not in replaced] + found
 
 
 def _conflict(label: LabelledScan, other: LabelledScan) -> str | None:
@@ -109,19 +133,29 @@ def _conflict(label: LabelledScan, other: LabelledScan) -> str | None:
 
 
 def _match(
-    rows: list[Row], files: list[str], folders: list[Path], faults: dict[int, str]
+    rows: list[Row],
+    files: list[str],
+    folders: list[Path],
+    enrolled: set[str | None],
+    faults: dict[int, str],
 ) -> list[tuple[Row, str]]:
-    """Each row's file: at its path below one of the folders, or by its bare name among `files`."""
+    """Each row's file: at its path below one of the folders, or by its bare name among `files`.
+
+    A path may also start where the table was made: here, or anywhere above one of `files`.
+    """
     by_name: dict[str, set[str]] = defaultdict(set)
     for file in files:
         for name in (Path(file).name, Path(file).stem):
             by_name[normal_name(name).casefold()].add(_place(file))
-    at_path = {row: _at_path(row.file, folders) for row in rows}
+    at_path = {row: _at_path(row.file, folders, enrolled) for row in rows}
     listed = set().union(*at_path.values())
     matches = []
     for row, exact in at_path.items():
         namesakes = by_name.get(normal_name(row.file).casefold(), set())
         fits = sorted(exact | (namesakes - listed) if exact else namesakes)
+        fits = fits or sorted(
+            _at_path(row.file, [Path()], enrolled) or _ending_in(row.file, by_name)
+        )
         if len(fits) == 1:
             matches.append((row, fits[0]))
         elif fits:
@@ -131,11 +165,18 @@ def _match(
     return matches
 
 
-def _at_path(name: str, folders: list[Path]) -> set[str]:
+def _ending_in(name: str, by_name: dict[str, set[str]]) -> set[str]:
+    parts = tuple(dropwhile("..".__eq__, Path(name.replace("\\", "/")).parts))
+    namesakes = by_name.get(normal_name(parts[-1]).casefold(), ()) if parts else ()
+    return {file for file in namesakes if Path(file).parts[-len(parts) :] == parts}
+
+
+def _at_path(name: str, folders: list[Path], enrolled: set[str | None]) -> set[str]:
     slashed = name.replace("\\", "/")
     for spelling in (name, normalize("NFC", slashed), normalize("NFD", slashed)):
-        paths = filter(os.path.isfile, (folder / spelling for folder in folders))
-        if found := set(map(_place, paths)):
+        paths = (folder / spelling for folder in folders)
+        there = (p for p in paths if os.path.isfile(p) or (enrolled and _place(p) in enrolled))  # noqa: PTH113
+        if found := set(map(_place, there)):
             return found
     return set()
 
