@@ -5,7 +5,6 @@ import json
 import re
 import unicodedata
 from contextlib import suppress
-from decimal import Decimal, InvalidOperation
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
@@ -110,7 +109,7 @@ def _read_records(text: str, table: str) -> tuple[list[str], list[tuple[int, lis
         records = enumerate(([cell.strip() for cell in cells] for cells in reader), 1)
         try:
             for _, cells in records:
-                header = [cell.casefold() for cell in cells]
+                header = [re.sub("[ -]", "_", cell.casefold()) for cell in cells]
                 if twice := [column for column in _COLUMNS if header.count(column) > 1]:
                     raise LabelError(f"{table}: two columns are named {twice[0]}")
                 if "file" in header and ("writer" in header or "group" in header):
@@ -156,9 +155,12 @@ def _found_names(cell: str) -> tuple[str, str]:
 
 
 def _is_same(cell: str, name: str) -> bool:
-    """A spreadsheet saves the name 007 as 7, which is no edit."""
-    with suppress(InvalidOperation):
-        if Decimal(cell.replace(",", ".")) == Decimal(name):
+    """A spreadsheet saves the name 007 as 7, and 123456789012 as 1.23457E+11: no edits."""
+    from decimal import Decimal  # which every command would pay for
+
+    with suppress(ArithmeticError):
+        saved, number = Decimal(cell.replace(",", ".")), Decimal(name)
+        if saved == (number.quantize(saved) if "E+" in cell else number):
             return True
     return normal_name(cell) == normal_name(name)
 

@@ -117,3 +117,10 @@ def test_another_table_s_group_is_no_writer(world, tmp_path):
     rows = f"file,group,writer\n{world.blank},7B,Ada\n{world.broken},7B,\n"
     (tmp_path / "t.csv").write_text(rows)
     assert [scan.writer for scan in label_scans([], tmp_path / "t.csv")] == ["Ada", None]
+
+
+@pytest.mark.parametrize(("cell", "name"), [("1,23457E+11", "123456789012"), ("12", "12")])
+def test_a_long_number_that_a_spreadsheet_shortened_is_no_edit(world, tmp_path, cell, name):
+    rows = f'File;Group;As found\n{world.blank};{cell};["123456789012", ""]\n'
+    (tmp_path / "t.csv").write_text(rows)
+    assert label_scans([], tmp_path / "t.csv")[0].writer == name
