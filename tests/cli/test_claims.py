@@ -56,7 +56,7 @@ def test_a_script_is_not_contradicted_if_the_claimed_writer_wrote_some(enrolled,
     script = save_document(tmp_path / "s.tif", (2, 3), (2, 4), (1, 3))
     some, none, unknown = check(enrolled, [script] * 3, ["writer-01", "writer-09", "nobody"])
     assert (some.verdict, none.verdict) == ("inconclusive", "contradicted")
-    assert "matches page 3" in some.reason
+    assert "may have written page 3" in some.reason
     assert "not enrolled" in unknown.error.cause
 
 

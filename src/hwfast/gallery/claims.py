@@ -87,11 +87,14 @@ def check_script(
     is_main = fitted.in_main_hand(descriptions)
     main = list(compress(descriptions, is_main))
     (check,) = _check(fitted, top, rate, main, [claim], fitted.pooling_weights(main))
-    alone = [one.verdict for one in _check(fitted, 1, rate, descriptions, [claim] * len(pages))]
-    is_own, is_foreign = (np.array(alone) == verdict for verdict in ("supported", "contradicted"))
+    alone = list(_check(fitted, 1, rate, descriptions, [claim] * len(pages)))
+    verdicts = np.array([one.verdict for one in alone])
+    is_own, is_foreign = verdicts == "supported", verdicts == "contradicted"
+    is_nearest = np.array([one.candidates[0].writer == claim for one in alone])
     # Where the main hand is the claimed writer's, a page's own verdict says more than grouping.
     is_odd = (~is_main & ~is_own) | is_foreign if check.verdict == "supported" else ~is_main
-    odd, own = _numbers(compress(pages, is_odd)), _numbers(compress(pages, is_own))
+    odd = _numbers(compress(pages, is_odd))
+    own = _numbers(compress(pages, is_own | (is_odd & is_nearest)))
     doubt = None
     if check.verdict != "supported":
         doubt = reasons.only_some(own) if own else None

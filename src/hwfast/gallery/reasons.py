@@ -29,7 +29,7 @@ def other_hand(pages: Sequence[int]) -> str:
 
 
 def only_some(pages: Sequence[int]) -> str:
-    return f"The claimed writer matches {page_spans(pages)}, but not the main hand."
+    return f"The claimed writer may have written {page_spans(pages)}, but does not match the rest."
 
 
 def unread(pages: Sequence[int]) -> str:

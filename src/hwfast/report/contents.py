@@ -34,7 +34,7 @@ class Finding:
     tone: Tone
     cells: Sequence[str | float] = ()
     reason: str | None = None
-    """Stands under the outcome in the table."""
+    """Stands under the page in the table."""
     statement: str | None = None
     """The sheet's first sentence. A finding without one gets no sheet."""
     notes: Sequence[str] = ()

@@ -109,7 +109,7 @@ def _label_from_table(
 
 
 def _with_the_gone(files: list[str], paths: list[str], listed: Iterable[str]) -> list[str]:
-    """Add the listed files that were at or below the paths, in place of paths that have gone."""
+    """Add the listed files that were below the paths, in place of folders that have gone."""
     gone = [file for file in listed if not os.path.isfile(file)]  # noqa: PTH113
     if not gone:
         return files
@@ -117,7 +117,7 @@ def _with_the_gone(files: list[str], paths: list[str], listed: Iterable[str]) ->
     found = []
     replaced: set[str] = set()
     for file in gone:
-        if above := given.keys() & {file, *map(str, Path(file).parents)}:
+        if file not in given and (above := given.keys() & set(map(str, Path(file).parents))):
             found.append(file)
             replaced.update(given[place] for place in above)
     return [file for file in files if file not in replaced] + found
