@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.bitmap import Bitmap
-from hwfast._core.layout import Layout, Words, count_lines_by_column, find_layout
+from hwfast._core.layout import Layout, Words, count_lines_by_column, find_layout, ink_of_lines
 from hwfast._core.page import Handwriting, Placement, find_handwriting
 from hwfast.errors import BlankPageError, UnreadableScanError
 from hwfast.lazy import lazy_property
@@ -82,6 +82,12 @@ class Page:
             bitmaps=[Bitmap(kept & one) if one.shape[0] else one for one in bitmaps],
             regions=self.regions and self.regions.meeting(*box),
         )
+
+    def with_lines(self, chosen: NDArray[np.bool_]) -> "Page":
+        """The page with only the words of some of its `lines`, given as a truth value for each."""
+        ink = ink_of_lines(self.handwriting, self.layout, chosen.tolist())
+        otsu = [] if self._otsu is None else [Bitmap(np.asarray(ink) & self._otsu)]
+        return self._with(bitmaps=[ink, Bitmap(np.zeros((0, 0), bool)), *otsu])
 
     def turned_round(self) -> "Page":
         """The same writing, read the other way up."""

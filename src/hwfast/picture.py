@@ -1,6 +1,8 @@
 """Draws what was found on a page."""
 
+from collections.abc import Iterable
 from io import BytesIO
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,7 @@ REASONS = {
     "other pen": ("#ee2222", "another pen"),
     "outside regions": ("#44aa99", "outside the regions"),
 }
+_HAND_COLOURS = "#0072b2", "#d55e00", "#009e73", "#aa4499", "#999933", "#882255"
 _OFF_THE_SHEET = "#b8c4e0", "not the sheet"
 _FADED = [255 - (255 - level) // 3 for level in range(256)]
 
@@ -64,11 +67,9 @@ def draw_findings(
     in the pixels of the whole scan, of which the picture starts at `origin`.
     """
     placement = handwriting.placement
-    height, width = placement.scan_shape
-    paper = Image.new("L", (width, height), 255) if grey is None else Image.fromarray(grey)
-    picture = paper.point(_FADED).convert("RGB")
-    draw = ImageDraw.Draw(picture)
-    pen = 1 + max(height, width) // 1500
+    picture, draw, pen = _faded(
+        np.full(placement.scan_shape, 255, np.uint8) if grey is None else grey
+    )
     key = [(COLOURS["ink"], "writing" + (f", turned {placement.turn}" if placement.turn else ""))]
 
     def in_scan(mask: Bitmap | NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -85,9 +86,7 @@ def draw_findings(
             key.append((COLOURS[name], name))
     for name, boxes, margin in [("words", words, pen), ("lines", lines, 4 * pen)]:
         if boxes is not None:
-            for top, left, bottom, right in (boxes - np.tile(origin, 2)).tolist():
-                corners = (left - margin, top - margin, right + margin - 1, bottom + margin - 1)
-                draw.rectangle(corners, outline=COLOURS[name], width=pen)
+            _draw_boxes(draw, boxes - np.tile(origin, 2), COLOURS[name], margin, pen)
             key.append((COLOURS[name], f"{name}: {len(boxes)}"))
     # The ink comes after the layers, so that none buries it.
     for reason, mask in left_out(handwriting).items():
@@ -101,6 +100,24 @@ def draw_findings(
     return _with_key(picture, key)
 
 
+def draw_hands(
+    hands: Iterable[tuple[str, Handwriting, NDArray[np.int32]]],
+    grey: NDArray[np.uint8],
+    origin: tuple[int, int] = (0, 0),
+) -> Image.Image:
+    """Each hand's ink and lines in a colour of its own, over the faded scan, with a key below.
+
+    A hand is its words in the key, its writing alone, and its lines' boxes in the whole scan.
+    """
+    picture, draw, pen = _faded(grey)
+    key = []
+    for (label, own, lines), colour in zip(hands, cycle(_HAND_COLOURS)):
+        _draw_boxes(draw, lines - np.tile(origin, 2), colour, 2 * pen, pen)
+        picture.paste(colour, Image.fromarray(np.asarray(own.placement.in_scan(own.ink))))
+        key.append((colour, label))
+    return _with_key(picture, key)
+
+
 def to_png(picture: Image.Image, longest_side: int | None = None) -> bytes:
     """The picture as a PNG file, shrunk if it is larger than `longest_side`."""
     if longest_side is not None:
@@ -108,6 +125,20 @@ def to_png(picture: Image.Image, longest_side: int | None = None) -> bytes:
     file = BytesIO()
     picture.save(file, "PNG", compress_level=1)
     return file.getvalue()
+
+
+def _faded(grey: NDArray[np.uint8]) -> tuple[Image.Image, ImageDraw.ImageDraw, int]:
+    """The scan to draw on, and a width of pen that suits its size."""
+    picture = Image.fromarray(grey).point(_FADED).convert("RGB")
+    return picture, ImageDraw.Draw(picture), 1 + max(picture.size) // 1500
+
+
+def _draw_boxes(
+    draw: ImageDraw.ImageDraw, boxes: NDArray[np.integer], colour: str, margin: int, pen: int
+) -> None:
+    for top, left, bottom, right in boxes.tolist():
+        corners = (left - margin, top - margin, right + margin - 1, bottom + margin - 1)
+        draw.rectangle(corners, outline=colour, width=pen)
 
 
 def _with_key(picture: Image.Image, key: list[tuple[str, str]]) -> Image.Image:

@@ -1,11 +1,12 @@
 """What comes out for a page, from a batch or from a gallery. Higher scores mean more alike."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
 from hwfast.errors import PageError
+from hwfast.page_hands import DescribedHand
 from hwfast.scans import Crop
 
 
@@ -52,6 +53,25 @@ class Described(PageResult):
     description: NDArray[Any]
     turned_round: NDArray[Any] | None = None
     """Of a page that was turned, if asked for: its description the other way up."""
+    hands: tuple[DescribedHand, ...] = ()
+    """If asked for, with the main hand first. `description` is then that hand's alone."""
+    hands_turned_round: tuple[DescribedHand, ...] = ()
+
+    @property
+    def other_hands(self) -> int:
+        return len(self.hands[1:])
+
+    def other_way_up(self) -> "Described":
+        if self.turned_round is None:
+            raise ValueError("the page was described one way up only")
+        return replace(
+            self,
+            turn=((self.turn or 0) + 180) % 360,
+            description=self.turned_round,
+            turned_round=self.description,
+            hands=self.hands_turned_round,
+            hands_turned_round=self.hands,
+        )
 
 
 Outcome: TypeAlias = Described | Failed
@@ -117,6 +137,8 @@ class Identification(PageResult):
     """Why nobody could be accepted or refused, if so: the gallery may be too small."""
     reason: str | None = field(default=None, kw_only=True)
     """Why nobody was named, as a sentence. None if somebody was."""
+    other_hands: int = field(default=0, kw_only=True)
+    """How many hands beside the main one were seen on the page; of a document, the most on any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +166,8 @@ class ClaimCheck(PageResult):
     undecided: str | None
     reason: str | None = field(default=None, kw_only=True)
     """Why the claim is not supported, as a sentence. None if it is."""
+    other_hands: int = field(default=0, kw_only=True)
+    """How many hands beside the main one were seen on the page; of a document, the most on any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +180,30 @@ class DocumentClaimCheck(ClaimCheck):
     """Pages whose hand seems to differ from the rest."""
     failed_pages: tuple[int, ...]
     """Pages of the file that could not be read. Each has a `Failed` too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    """The lines of a page that one person wrote."""
+
+    writer: str | None
+    """The enrolled writer whom they match, if any."""
+    lines: tuple[tuple[int, int, int, int], ...]
+    """Top, left, bottom and right in the scan's pixels, as in `Page.lines`."""
+    line_numbers: tuple[int, ...]
+    """Their places in reading order, from 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageHands(PageResult):
+    """Which lines of a page are whose."""
+
+    hands: tuple[Hand, ...]
+    """The one with most writing first. Each line of the page is in one."""
+
+    @property
+    def other_hands(self) -> int:
+        return len(self.hands) - 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,13 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from hwfast import Gallery
-from hwfast.synthetic import write_collection, write_page
+from hwfast.synthetic import draw_page, write_collection, write_page
+from hwfast.synthetic.pages import PAPER
 
 WRITERS = 24
 LINES = 6
@@ -77,3 +79,11 @@ def in_child(work):
             os._exit(1)
         os._exit(0)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@cache
+def shared_page(*stretches):
+    """The grey pixels of a page on which each (writer, count) in turn wrote so many lines."""
+    parts = [draw_page(writer, 9 + n, lines=count) for n, (writer, count) in enumerate(stretches)]
+    cut = [part.grey[part.lines[0, 0] - 10 : part.lines[-1, 2] + 10] for part in parts]
+    return np.pad(np.vstack(cut), ((60, 60), (0, 0)), constant_values=PAPER)

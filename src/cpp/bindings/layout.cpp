@@ -1,5 +1,7 @@
 #include "handwriting/layout/layout.hpp"
 
+#include <pybind11/stl.h>
+
 #include "bindings/arrays.hpp"
 #include "handwriting/cleaning/smoothing.hpp"
 #include "handwriting/handwriting.hpp"
@@ -40,6 +42,19 @@ void define(py::module_& module) {
       no_gil);
   module.def(
       "find_words_by_boxes", [](const Handwriting& page) { return find_words_by_boxes(page.ink); },
+      no_gil);
+  module.def(
+      "ink_of_lines",
+      [](const Handwriting& page, const Layout& layout, const std::vector<bool>& chosen) {
+        const int height = page.ink.height(), width = page.ink.width();
+        const auto fits = [&](const Box& box) {
+          return box.bottom <= height && box.right <= width;
+        };
+        if (chosen.size() != layout.lines.size() || !std::ranges::all_of(layout.lines, fits)) {
+          throw py::value_error("the layout must be this page's, with a choice for each line");
+        }
+        return ink_of_lines(layout, chosen, height, width);
+      },
       no_gil);
   module.def("count_lines_by_column", count_lines_by_column, no_gil);
 }

@@ -1,7 +1,8 @@
-// Medians and other quantiles, of lists and of histograms.
+// Medians and other quantiles, of lists and of histograms, and the smoothing of histograms.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <ranges>
@@ -38,6 +39,20 @@ int bin_reaching(const Weights& weights, Amount amount) {
 template <class Weights, class Share>
 int quantile_bin(const Weights& weights, Share share) {
   return bin_reaching(weights, total_weight(weights) * share);
+}
+
+// A Gaussian blur over cells that lie `step` apart, with paper beyond both ends.
+inline std::vector<float> blurred(const std::vector<float>& cells, int step, float sigma) {
+  const int radius = static_cast<int>(2.5F * sigma) + 1;
+  std::vector<float> padded(cells.size() + 2 * radius * step), smooth = cells;
+  std::ranges::copy(cells, padded.begin() + radius * step);
+  for (int offset = 1; offset <= radius; ++offset) {
+    const float weight = std::exp(-0.5F * offset * offset / (sigma * sigma));
+    const float* before = &padded[(radius - offset) * step];
+    const float* after = &padded[(radius + offset) * step];
+    for (int i = 0; i < std::ssize(cells); ++i) smooth[i] += weight * (before[i] + after[i]);
+  }
+  return smooth;
 }
 
 }  // namespace hwfast

@@ -36,17 +36,22 @@ inline Floats shares(int first_corner, int bit, float fraction) {
   return base + sign * fraction;
 }
 
+void find_directions(const float* rows, const float* columns, int count, int reach,
+                     float* directions) {
+  for (int i = 0; i < count + 3 * reach; i += width) {
+    store(directions + i,
+          direction_of(load<Floats>(rows + i + reach) - load<Floats>(rows + i),
+                       load<Floats>(columns + i + reach) - load<Floats>(columns + i)));
+  }
+}
+
 void count_shapes(const float* rows, const float* columns, int count, ChordShape shape,
                   float* scratch, float* cells) {
   const int reach = shape.reach, room = count + Chords::slack;
   float *directions = scratch, *turns = scratch + room, *offsets = scratch + 2 * room;
   float *direction_shares = scratch + 3 * room, *turn_shares = scratch + 4 * room;
 
-  for (int i = 0; i < count + 3 * reach; i += width) {
-    store(directions + i,
-          direction_of(load<Floats>(rows + i + reach) - load<Floats>(rows + i),
-                       load<Floats>(columns + i + reach) - load<Floats>(columns + i)));
-  }
+  find_directions(rows, columns, count, reach, directions);
   for (int i = 0; i < count + 2 * reach; i += width) {
     const Floats turn = load<Floats>(directions + i + reach) - load<Floats>(directions + i);
     const Floats place = turn_place(turn, shape), cell = as_floats(whole_part(place));
@@ -77,8 +82,27 @@ void count_shapes(const float* rows, const float* columns, int count, ChordShape
   }
 }
 
+void nearest_bins(const float* rows, const float* columns, int count, ChordShape shape,
+                  float* scratch, std::int32_t* bins) {
+  const int reach = shape.reach;
+  float *directions = scratch, *turns = scratch + count + Chords::slack;
+  find_directions(rows, columns, count, reach, directions);
+  for (int i = 0; i < count + 2 * reach; i += width) {
+    const Floats turn = load<Floats>(directions + i + reach) - load<Floats>(directions + i);
+    store(turns + i, as_floats(whole_part(turn_place(turn, shape) + 0.5F)));
+  }
+  for (int i = 0; i < count; i += width) {
+    const Floats place = load<Floats>(directions + i + 2 * reach) * Chords::direction_bins + 0.5F;
+    Floats bin = place < Chords::direction_bins ? as_floats(whole_part(place)) : 0;
+    for (int turn = 0; turn < 3; ++turn) {
+      bin = bin * static_cast<float>(shape.turn_bins) + load<Floats>(turns + i + turn * reach);
+    }
+    store(bins + i, whole_part(bin));
+  }
+}
+
 }  // namespace
 
-const Chords Chords::HWFAST_LEVEL{simd::smooth, simd::count_shapes};
+const Chords Chords::HWFAST_LEVEL{simd::smooth, simd::count_shapes, simd::nearest_bins};
 
 }  // namespace hwfast::simd

@@ -1,6 +1,8 @@
 // Counts the shapes that four chords in a row make along a closed contour.
 #pragma once
 
+#include <cstdint>
+
 namespace hwfast::simd {
 
 struct ChordShape {
@@ -28,6 +30,11 @@ struct Chords {
   // 4 * reach points; `scratch` holds 5 * (count + slack) floats.
   void (*count_shapes)(const float* rows, const float* columns, int count, ChordShape shape,
                        float* scratch, float* cells);
+
+  // Gives each of those shapes its nearest bin, which is indexed like a cell but has no corners.
+  // `bins` holds count + slack.
+  void (*nearest_bins)(const float* rows, const float* columns, int count, ChordShape shape,
+                       float* scratch, std::int32_t* bins);
 
   static const Chords baseline, avx2;
 };

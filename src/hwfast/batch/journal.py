@@ -9,8 +9,9 @@ a cache: a full disk or damage costs the chance to resume, and nothing else.
 import sqlite3
 import zlib
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -21,6 +22,7 @@ from hwfast.batch.sources import Document
 from hwfast.batch.work import Describer
 from hwfast.errors import HwfastError, PageError
 from hwfast.output import companion, is_stream
+from hwfast.page_hands import DescribedHand, HandSearch, Writing
 from hwfast.results import Described
 from hwfast.scans import Crop, ReadOptions
 from hwfast.scans.finding import PathName
@@ -53,9 +55,12 @@ class Journal:
         except OSError as error:
             raise HwfastError(f"{output}: cannot be written: {error.strerror}") from None
 
-    def notebook(self, method: Describer, read: ReadOptions) -> "Notebook | None":
+    def notebook(
+        self, method: Describer, read: ReadOptions, hands: HandSearch
+    ) -> "Notebook | None":
         """The part of the journal for pages described in this way."""
-        settings = hwfast.__version__, getattr(method, "version", None), method, read.max_pixels
+        versions = hwfast.__version__, getattr(method, "version", None)
+        settings = *versions, method, read.max_pixels, hands
         return None if self._sql is None else Notebook(self, self._sql, repr(settings), read)
 
     def __enter__(self) -> Self:
@@ -91,13 +96,11 @@ class Notebook:
             for turn, checksum, npy in self._sql.execute(query, (key, self._last_old_row)):
                 if checksum == zlib.crc32(npy):
                     self._journal.resumed += 1
-                    description = np.lib.format.read_array(BytesIO(npy), allow_pickle=False)
-                    return document.described(page, digest, turn, description)
+                    return document.described(page, digest, turn, *_unpack(npy))
         return None
 
     def note(self, page: Described) -> None:
-        np.lib.format.write_array(npy := BytesIO(), page.description, allow_pickle=False)
-        data = npy.getvalue()
+        data = _pack(page)
         with suppress(sqlite3.Error, PageError):
             key = self._key(page.file, page.digest, page.page, page.crop)
             row = key, page.turn, zlib.crc32(data), data
@@ -108,6 +111,24 @@ class Notebook:
 
         shaped_by = self._settings, digest, page, crop, self._regions_digest(file)
         return hashlib.sha256(repr(shaped_by).encode()).hexdigest()
+
+
+def _pack(page: Described) -> bytes:
+    """Arrays end to end: the description, then those of each hand, with an empty one for None."""
+    npy = BytesIO()
+    for array in page.description, *chain.from_iterable(page.hands):
+        np.lib.format.write_array(npy, np.empty(0) if array is None else array, allow_pickle=False)
+    return npy.getvalue()
+
+
+def _unpack(data: bytes) -> Writing:
+    npy = BytesIO(data)
+    read = partial(np.lib.format.read_array, npy, allow_pickle=False)
+    description, hands = read(), []
+    while npy.tell() < len(data):
+        rows, boxes, own = read(), read(), read()
+        hands.append(DescribedHand(rows, boxes, own if own.size else None))
+    return Writing(description, tuple(hands))
 
 
 def _open(path: Path, output: PathName) -> sqlite3.Connection | None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from hwfast.errors import LabelError
 from hwfast.labels import normal_name
 from hwfast.page import Page
+from hwfast.page_hands import DescribedHand
 from hwfast.results import Described
 from hwfast.scans import (
     Crop,
@@ -48,10 +49,23 @@ class Document(NamedTuple):
     writer: str | None
 
     def described(
-        self, page: int, digest: str, turn: int | None, description: NDArray[Any]
+        self,
+        page: int,
+        digest: str,
+        turn: int | None,
+        description: NDArray[Any],
+        hands: tuple[DescribedHand, ...] = (),
     ) -> Described:
         return Described(
-            self.source, self.file, page, digest, self.crop, turn, self.writer, description
+            self.source,
+            self.file,
+            page,
+            digest,
+            self.crop,
+            turn,
+            self.writer,
+            description,
+            hands=hands,
         )
 
 

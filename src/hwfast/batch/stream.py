@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, get_args
 
 from hwfast.batch.executors import Runner, count_jobs, too_few_for_workers
 from hwfast.batch.journal import Journal
@@ -23,6 +23,7 @@ from hwfast.batch.sources import (
 from hwfast.batch.work import Describer, Reply, Task, Work
 from hwfast.errors import PageError, UnreadableScanError, is_from_signal_handler
 from hwfast.options import check_positive
+from hwfast.page_hands import HandSearch
 from hwfast.results import Described, Failed, Outcome
 from hwfast.scans import ReadOptions, Stamp
 from hwfast.scans.content import stamp_of
@@ -55,6 +56,7 @@ def describe_pages(
     known: Recall | None = None,
     stand_ins: StandIns | None = None,
     both_ways: bool = False,
+    hands: HandSearch = "none",
     jobs: int | None = None,
     read: ReadOptions | None = None,
     scheduler: Any = None,
@@ -73,6 +75,8 @@ def describe_pages(
         known: Supplies the pages that need not be read. It is called in the caller's thread.
         stand_ins: Supplies the pages, if any, to give in place of a document's failure.
         both_ways: Describe a page that had to be turned the other way up too.
+        hands: "several" describes a page by its main hand alone, and lists the hands of a page
+            that has several. "all" lists a lone hand too, at the cost of finding its lines.
         jobs: How many pages to work on at once. None or -1 is one a usable core, -2 one less.
         scheduler: A Dask scheduler's address, or a Dask client, to work on instead.
         isolate: Decode files in worker processes even with one job or a few pages.
@@ -84,14 +88,16 @@ def describe_pages(
     options = read or ReadOptions()
     may_be_small = count_jobs(jobs) > 1 and scheduler is None and not isolate
     check_positive("timeout", timeout)
+    if hands not in get_args(HandSearch):
+        raise ValueError(f"hands must be 'none', 'several' or 'all', not {hands!r}")
     documents = each_document(sources, writers, options)
-    notebook = journal.notebook(method, options) if journal else None
+    notebook = journal.notebook(method, options, hands) if journal else None
     recalls = [recall for recall in (known, notebook and notebook.recall) if recall]
 
     def outcomes() -> Generator[Outcome, None, None]:
         few = too_few_for_workers(jobs) if may_be_small else -1
         first = deque(islice(documents, few + 1))
-        work = Work(method, options, both_ways)
+        work = Work(method, options, both_ways, hands)
         runner = Runner(
             work, jobs, scheduler, timeout, isolate=isolate, looks_small=len(first) <= few
         )
@@ -236,9 +242,12 @@ class _Stream:
             slot.outcome = Failed(document.source, document.file, slot.page, error)
         elif result is not None:
             reading.digest = reply.digest or reading.digest
-            slot.outcome = document.described(slot.page, reading.digest, reply.turn, result)
-            if reply.turned_round is not None:  # the journal has room for one description
-                slot.outcome = replace(slot.outcome, turned_round=reply.turned_round)
+            slot.outcome = document.described(slot.page, reading.digest, reply.turn, *result)
+            if reply.turned_round is not None:  # the journal has room for one way up
+                description, hands = reply.turned_round
+                slot.outcome = replace(
+                    slot.outcome, turned_round=description, hands_turned_round=hands
+                )
             elif self._note is not None:
                 self._note(slot.outcome)
         if reading.awaits_count and reply.page_count is None and not only_counted:

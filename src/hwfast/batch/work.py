@@ -3,6 +3,7 @@
 import os
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from hwfast.batch.sources import Content
 from hwfast.errors import BlankPageError, PageError, is_from_signal_handler
 from hwfast.lazy import at_fork
 from hwfast.page import Page
+from hwfast.page_hands import HandSearch, Writing, describe_hands
 from hwfast.scans import Crop, ReadOptions, Scan, ScanFile, Stamp, cropped
 
 
@@ -30,7 +32,7 @@ class Task(NamedTuple):
 
 
 class Reply(NamedTuple):
-    result: NDArray[Any] | PageError | None
+    result: Writing | PageError | None
     """None if the task only counted pages, or the file does not have the page."""
     page_count: int | None = None
     """0 if the file cannot be opened, and None if the worker did not live to say."""
@@ -38,7 +40,7 @@ class Reply(NamedTuple):
     digest: str = ""
     """Of the very bytes that were decoded: the file may have changed since the caller saw it."""
     turn: int | None = None
-    turned_round: NDArray[Any] | None = None
+    turned_round: Writing | None = None
 
 
 class _OpenFile(threading.local):
@@ -54,9 +56,11 @@ at_fork(after_in_child=lambda: vars(_open).clear())
 
 
 class Work:
-    def __init__(self, method: Describer, read: ReadOptions, both_ways: bool) -> None:
+    def __init__(
+        self, method: Describer, read: ReadOptions, both_ways: bool, hands: HandSearch
+    ) -> None:
         self._both_ways = both_ways
-        self._method = method
+        self._describe = partial(describe_hands, method.describe, search=hands)
         self._read = read
         self._otsu = getattr(method, "needs_otsu", False)
         self._batch = os.urandom(8)  # a later batch must not see a file as this one opened it
@@ -82,10 +86,10 @@ class Work:
                 finally:
                     if task.page >= scans.page_count:
                         self.release()
-            reply = reply._replace(result=self._method.describe(page), turn=page.turn)
+            reply = reply._replace(result=self._describe(page), turn=page.turn)
             if page.turn and self._both_ways:
                 with suppress(BlankPageError):
-                    return reply._replace(turned_round=self._method.describe(page.turned_round()))
+                    return reply._replace(turned_round=self._describe(page.turned_round()))
             return reply
         except Exception as error:  # one odd page must not end a batch
             if is_from_signal_handler(error):

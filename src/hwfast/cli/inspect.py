@@ -1,18 +1,16 @@
 """`hwfast inspect`: a picture of what was found on a scan."""
 
 from pathlib import Path
-from typing import Any
 
 import click
-from PIL import ExifTags, Image
 
 from hwfast.cli.options import FILE, read_options
+from hwfast.cli.pictures import PICTURE_FORMATS, save_picture
 from hwfast.cli.terminal import say
 from hwfast.errors import HwfastError
 from hwfast.kernels import thin
 from hwfast.methods.word_geometry import WordGeometry
 from hwfast.methods.word_lvq import WordLvq
-from hwfast.output import whole_file
 from hwfast.page import Page
 from hwfast.picture import REASONS, draw_findings, left_out
 from hwfast.scans import ReadOptions, read_scans
@@ -24,11 +22,6 @@ _LAYERS = {
     "cells": WordLvq().cell_borders,
     "skeleton": lambda page: thin(page.handwriting.ink),
     "baselines": WordGeometry().baselines,
-}
-_FORMATS: dict[str, dict[str, Any]] = {
-    ".png": {"format": "PNG", "compress_level": 1},
-    ".jpg": {"format": "JPEG", "quality": 90},
-    ".jpeg": {"format": "JPEG", "quality": 90},
 }
 _SIGNATURE = "hwfast inspect"
 
@@ -59,18 +52,17 @@ def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> Non
     output replaces no image but an earlier picture from this command.
     """
     suffix = Path(output).suffix.lower()
-    if suffix not in _FORMATS:
-        raise click.BadParameter(f"must end in one of {', '.join(_FORMATS)}", param_hint="--output")
+    if suffix not in PICTURE_FORMATS:
+        raise click.BadParameter(
+            f"must end in one of {', '.join(PICTURE_FORMATS)}", param_hint="--output"
+        )
     pixels = next(read_scans(scan, read), None)
     if pixels is None:
         raise HwfastError(f"{scan}: has none of the pages that --pages names")
     page = Page(pixels)
     found = {layer: _LAYERS[layer](page) for layer in layers}
     picture = draw_findings(page.handwriting, grey=pixels.grey, origin=page.origin, **found)
-    exif = Image.Exif()
-    exif[ExifTags.Base.Software] = _SIGNATURE
-    with whole_file(output, [scan], picture=_is_signed(output), private=True) as file:
-        picture.save(file, exif=exif, **_FORMATS[suffix])
+    save_picture(picture, output, _SIGNATURE, [scan])
     size = f"{counted(len(page.lines), 'line')} and {counted(len(page.words), 'word')}"
     say(f"Drew page {pixels.page} of {scan}, with {size}, in {output}")
     if page.turn:
@@ -79,12 +71,3 @@ def inspect(scan: str, output: str, layers: list[str], read: ReadOptions) -> Non
     total = sum(areas.values()) + int(page.ink.sum())
     for why in sorted(areas, key=areas.__getitem__, reverse=True):
         say(f"Left out as {why}: {areas[why] / total:.1%} of the ink.")
-
-
-def _is_signed(file: str) -> bool:
-    """Whether this command made the file. Any other image might be somebody's scan."""
-    try:
-        with Image.open(file) as image:
-            return image.getexif().get(ExifTags.Base.Software) == _SIGNATURE
-    except (OSError, Image.DecompressionBombError):
-        return False

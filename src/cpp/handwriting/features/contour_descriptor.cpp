@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "handwriting/geometry/resampled_contour.hpp"
+#include "handwriting/features/smoothed_contour.hpp"
 #include "handwriting/traversal.hpp"
 #include "simd/chords.hpp"
 #include "simd/level.hpp"
@@ -17,11 +17,8 @@ namespace {
 using simd::Chords;
 using simd::ChordShape;
 
-// Pixels between points at scale 1: closer ones would add time and nothing else.
-constexpr float spacing = 2.5F;
 // Short chords see how strokes curve and end; long ones see parts of letters.
 constexpr std::array<ChordShape, 2> shapes{{{2, 5, 0.12F}, {5, 6, 0.25F}}};
-constexpr int fewest_points = 5;
 constexpr int quarters = 4;
 
 constexpr int cubed(int n) { return n * n * n; }
@@ -32,23 +29,18 @@ using Values = std::vector<float>;
 
 class ShapeCounter {
  public:
-  explicit ShapeCounter(const SkewAndScale& geometry) : contour_(geometry, spacing) {
+  explicit ShapeCounter(const SkewAndScale& geometry) : contour_(geometry, shapes.back().reach) {
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       cells_[i].resize(Chords::direction_bins * cubed(shapes[i].turn_bins - 1) * Chords::corners);
     }
   }
 
   void add(const Contours& contours, int contour) {
-    contour_.follow(contours, contour);
-    const int count = contour_.size();
-    if (count < fewest_points) return;
-    repeat_and_smooth(contour_.rows);
-    repeat_and_smooth(contour_.columns);
-    scratch_.resize(std::max<std::size_t>(scratch_.size(), 5 * (count + Chords::slack)));
+    const int count = contour_.follow(contours, contour);
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       if (count < 2 * shapes[i].reach) continue;
-      chords_.count_shapes(contour_.rows.data(), contour_.columns.data(), count, shapes[i],
-                           scratch_.data(), cells_[i].data());
+      chords_.count_shapes(contour_.rows(), contour_.columns(), count, shapes[i],
+                           contour_.scratch(), cells_[i].data());
     }
   }
 
@@ -65,14 +57,6 @@ class ShapeCounter {
   }
 
  private:
-  void repeat_and_smooth(Values& points) const {
-    const int count = static_cast<int>(points.size());
-    const int needed = count + 4 * shapes.back().reach;
-    points.resize(count + Chords::slack);
-    for (int i = count; i < needed + 2; ++i) points[i] = points[i - count];
-    chords_.smooth(points.data(), needed, points.data());
-  }
-
   // Adds the corners of each cell to their bins. Directions wrap round; turns do not.
   static void share_out(const float* cells, int turns, float* bins) {
     const int last = turns - 1;
@@ -98,9 +82,8 @@ class ShapeCounter {
   }
 
   const Chords& chords_ = simd::use<Chords>();
-  ResampledContour contour_;
+  SmoothedContour contour_;
   std::array<Values, shapes.size()> cells_;
-  Values scratch_;
 };
 
 Values sum(Values a, const Values& b) {

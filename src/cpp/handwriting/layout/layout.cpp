@@ -59,4 +59,13 @@ Layout find_layout(const Bitmap& ink, float skew, const Regions& regions) {
   return layout;
 }
 
+Bitmap ink_of_lines(const Layout& layout, const std::vector<bool>& chosen, int height, int width) {
+  Bitmap ink(height, width);
+  for (int word = 0; word < std::ssize(layout.words); ++word) {
+    if (!chosen[layout.word_lines[word]]) continue;
+    for (const PlacedRun& run : layout.words[word].runs) ink.fill(run.row, run.begin, run.end);
+  }
+  return ink;
+}
+
 }  // namespace hwfast

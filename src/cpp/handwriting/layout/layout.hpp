@@ -24,4 +24,7 @@ Layout find_layout(const Bitmap& ink, float skew);
 // or of its polygon if it has none.
 Layout find_layout(const Bitmap& ink, float skew, const Regions& regions);
 
+// The words of the chosen lines alone, on a sheet of the given size. It must hold them.
+Bitmap ink_of_lines(const Layout& layout, const std::vector<bool>& chosen, int height, int width);
+
 }  // namespace hwfast

@@ -25,20 +25,6 @@ constexpr float least_ripple = 0.1F;
 // A peak below this share of the page's usual height is no sign of a line.
 constexpr float weak_share = 0.12F;
 
-// A Gaussian blur over cells that lie `step` apart, with paper beyond both ends.
-std::vector<float> blurred(const std::vector<float>& cells, int step, float sigma) {
-  const int radius = static_cast<int>(2.5F * sigma) + 1;
-  std::vector<float> padded(cells.size() + 2 * radius * step), smooth = cells;
-  std::ranges::copy(cells, padded.begin() + radius * step);
-  for (int offset = 1; offset <= radius; ++offset) {
-    const float weight = std::exp(-0.5F * offset * offset / (sigma * sigma));
-    const float* before = &padded[(radius - offset) * step];
-    const float* after = &padded[(radius + offset) * step];
-    for (int i = 0; i < std::ssize(cells); ++i) smooth[i] += weight * (before[i] + after[i]);
-  }
-  return smooth;
-}
-
 // Separate sums, so that the compiler may use vectors without changing their order.
 float dot_product(const float* a, const float* b, std::ptrdiff_t count) {
   std::array<float, 16> sums{};
