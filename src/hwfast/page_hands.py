@@ -7,16 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast._core.pieces import PlacedShapes
-from hwfast.decisions.hands import (
-    FEWEST_LETTERS,
-    WEIGHTS,
-    Mask,
-    Pieces,
-    Terms,
-    is_suspect,
-    part_hands,
-)
+from hwfast._core.pieces import PlacedShapes, bands_differ
+from hwfast.decisions.hands import FEWEST_LETTERS, WEIGHTS, Mask, Pieces, Terms, part_hands
 from hwfast.errors import BlankPageError
 from hwfast.methods.contour import Contour
 from hwfast.page import Page
@@ -52,7 +44,7 @@ def find_hands(page: Page, weights: Terms = WEIGHTS) -> list[Mask]:
     if page.handwriting.letters < FEWEST_LETTERS:
         return []
     shapes = PlacedShapes(page.handwriting)
-    if not is_suspect(Pieces(*shapes.by_band())):
+    if not bands_differ(*shapes.by_band()):
         return []
     pieces = Pieces(*shapes.by_line(page.layout))
     hands = part_hands(pieces, len(page.lines), partial(evidence_of_one_writer, page), weights)

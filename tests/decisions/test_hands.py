@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwfast.decisions.hands import Pieces, best_split, is_suspect, part_hands
+from hwfast._core.pieces import bands_differ
+from hwfast.decisions.hands import Pieces, best_split, part_hands
+from tests.reference import pieces as twin
 
 
 def planted(hands, sizes=5, apart=0.6, seed=0):
@@ -24,7 +26,7 @@ def parted(pieces, lines, evidence=0):
 @given(st.permutations([0] * 4 + [1] * 3 + [2] * 2), st.integers(0, 99))
 def test_hands_are_found_in_any_order_of_their_lines(hands, seed):
     pieces = planted(hands, seed=seed)
-    assert is_suspect(pieces)
+    assert bands_differ(*pieces)
     assert parted(pieces, 9) == sorted(
         np.flatnonzero(np.equal(hands, n)).tolist() for n in range(3)
     )
@@ -64,5 +66,17 @@ def test_the_evidence_decides_a_close_case():
 
 def test_hands_side_by_side_are_suspect_and_one_hand_is_not():
     columns = planted([0, 1] * 20, sizes=3)
-    assert is_suspect(columns._replace(lines=columns.lines // 2))
-    assert not is_suspect(planted([0] * 20))
+    assert bands_differ(columns.lines // 2, columns.correlations)
+    assert not bands_differ(*planted([0] * 20))
+
+
+def test_the_screen_agrees_with_its_twin_on_both_sides_of_its_limits():
+    answers = []
+    for seed, apart in enumerate(np.linspace(0, 0.3, 60)):
+        lines, correlations = planted(
+            [0, 1, 0, 1, 1, 1, 0, 0], [3, 4, 1, 5, 6, 2, 4, 4], apart, seed
+        )
+        for bands in lines, lines // 2:
+            answers.append(bands_differ(bands, correlations))
+            assert answers[-1] == twin.bands_differ(bands, correlations)
+    assert 20 < sum(answers) < 100

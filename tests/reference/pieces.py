@@ -27,7 +27,24 @@ def shapes_present(contours, skew, scale):
                 2 * nearest_bins(np.roll(points, -1), *shape) + n for n, shape in enumerate(SHAPES)
             ]
             hashes.append(np.transpose(bins) * 2654435769 % 2**32 >> 20)
-    along = np.concatenate(along)
-    in_order = np.vstack(hashes)[np.argsort((along - along.min()) // 4, kind="stable")]
-    pieces = np.array_split(in_order, round(len(in_order) / 528))
+    along, hashes = np.concatenate(along), np.vstack(hashes)
+    strips = ((along - along.min()) * 256 / (np.ptp(along) + 1)).astype(int)
+    counts, count = np.bincount(strips), round(len(along) / 528)
+    piece_of_strip = (counts.cumsum() - counts / 2) * count // len(along)
+    pieces = [hashes[piece_of_strip[strips] == piece] for piece in range(count)]
     return np.array([np.isin(np.arange(4096), piece) for piece in pieces])
+
+
+def bands_differ(bands, correlations):
+    count, others = len(bands), ~np.eye(len(bands), dtype=bool)
+    shared = correlations[(bands == bands[:, None]) & others].mean()
+    centring = np.eye(count) - 1 / count
+    products = centring @ np.where(others, correlations, shared) @ centring / (1 - shared)
+    is_right = np.arange(count) >= [np.flatnonzero(bands == band).mean() + 0.5 for band in bands]
+
+    def scatter(sets):
+        members = sets == np.unique(sets)[:, None]
+        axes = members / np.sqrt(members.sum(axis=1, keepdims=True))
+        return np.linalg.eigvalsh(axes @ products @ axes.T)[-1]
+
+    return scatter(bands) > 0.0095 * count or scatter(2 * bands + is_right) > 0.2 + 0.011 * count

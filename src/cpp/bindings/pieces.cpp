@@ -1,6 +1,7 @@
 #include "handwriting/features/pieces.hpp"
 
 #include "bindings/arrays.hpp"
+#include "handwriting/features/band_scatter.hpp"
 #include "handwriting/handwriting.hpp"
 #include "kernels/correlation.hpp"
 
@@ -33,6 +34,13 @@ void define(py::module_& module) {
       .def("by_line", [](const PlacedShapes& shapes, const Layout& layout) {
         return compared([&] { return shapes.by_line(layout); });
       });
+  module.def("bands_differ",
+             [](const Array<std::int32_t>& bands, const Array<float>& correlations) {
+               const std::size_t count = bands.size(), pairs = correlations.size();
+               if (pairs != count * count)
+                 throw py::value_error("each two pieces need a correlation");
+               return bands_differ({bands.data(), count}, {correlations.data(), pairs});
+             });
 }
 
 const Topic topic{"pieces", define};

@@ -18,9 +18,6 @@ FEWEST_LETTERS = 45
 """A page with less writing is taken to be in one hand."""
 # A heading, a signature or a line of ornament is less than this.
 _FEWEST_PIECES, _LEAST_SHARE = 3, 0.15
-# The best eigenvalue of a page that is worth a closer look: so much, and so much for each piece.
-# They pass 99% of the benchmark's pages that the model would split.
-_SUSPECT_BANDS, _SUSPECT_HALF_BANDS = (0, 0.0095), (0.2, 0.011)
 # Beyond these, the number of lines, the share and the evidence say no more.
 _LINES, _FULL_SHARE, _STRONGEST_EVIDENCE = (3, 20), 1 / 3, 3
 
@@ -67,20 +64,6 @@ class Split(NamedTuple):
         return self.terms._replace(evidence=float(bounded))
 
 
-def is_suspect(pieces: Pieces) -> bool:
-    """A quick test for pieces whose lines are only bands, and may each cross two columns."""
-    bands, count = pieces.lines, len(pieces.lines)
-    if count < 2 * _FEWEST_PIECES or bands[0] == bands[-1]:
-        return False
-    products = _centred_products(pieces)
-    middles = np.searchsorted(bands, bands) + np.searchsorted(bands, bands, "right")
-    halves = 2 * bands + (2 * np.arange(count) >= middles)
-    return any(
-        np.linalg.eigvalsh(_weighted(*_by_line(products, units)))[-1] > least + each * count
-        for units, (least, each) in [(bands, _SUSPECT_BANDS), (halves, _SUSPECT_HALF_BANDS)]
-    )
-
-
 def part_hands(
     pieces: Pieces, lines: int, evidence: Callable[[Mask, Mask], float], weights: Terms = WEIGHTS
 ) -> list[Mask]:
@@ -122,7 +105,7 @@ def best_split(pieces: Pieces, among: Mask) -> Split | None:
     if len(sizes) < 2:
         return None
     # A hand is a stretch of the lines in reading order, or else along one of their principal axes.
-    axes = np.linalg.eigh(_weighted(sums, sizes))[1][:, -2:].T / np.sqrt(sizes)
+    axes = np.linalg.eigh(sums / np.sqrt(sizes * sizes[:, None]))[1][:, -2:].T / np.sqrt(sizes)
     orders = [np.arange(len(sizes)), *np.argsort(axes)]
     gain, is_chosen = max(
         (_best_stretch(sums, sizes, o, least) for o in orders), key=lambda s: s[0]
@@ -171,12 +154,6 @@ def _by_line(products: Matrix, lines: NDArray[np.integer]) -> tuple[Matrix, NDAr
     sizes = sizes[sizes > 0]
     starts = sizes.cumsum() - sizes
     return np.add.reduceat(np.add.reduceat(products, starts), starts, axis=1), sizes
-
-
-def _weighted(sums: Matrix, sizes: NDArray[np.intp]) -> Matrix:
-    """Its greatest eigenvalue bounds the scatter between any two parts."""
-    weighted: Matrix = sums / np.sqrt(sizes * sizes[:, None])
-    return weighted
 
 
 def _best_stretch(

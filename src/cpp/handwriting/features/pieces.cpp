@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <span>
+#include <utility>
 
 #include "handwriting/features/smoothed_contour.hpp"
 #include "handwriting/statistics.hpp"
@@ -23,7 +24,7 @@ std::uint16_t hashed(std::uint32_t bin, std::uint32_t shape) {
 // About six letters.
 constexpr float points_a_piece = 528;
 constexpr int most_pieces = 1024;
-// In pixels at scale 1: how finely shapes are placed, and the blur that leaves a line one peak.
+// In pixels at scale 1: how finely lines are placed, and the blur that leaves a line one peak.
 constexpr float cell = 4, band_blur = 20;
 
 int cell_of(float place, const Extent& extent) {
@@ -67,8 +68,7 @@ PlacedShapes::PlacedShapes(const Contours& contours, const SkewAndScale& geometr
   const Chords& chords = simd::use<Chords>();
   const Deskewing deskew(geometry);
   SmoothedContour contour(geometry, chord_shapes.back().reach);
-  std::vector<Shape> traced;
-  traced.reserve(1.2F * contours.codes.size() / (geometry.scale * SmoothedContour::spacing));
+  shapes_.reserve(1.2F * contours.codes.size() / (geometry.scale * SmoothedContour::spacing));
   std::array<std::vector<std::int32_t>, 2> bins;
   Extents extents;
   for (int i = 0; i < contours.size(); ++i) {
@@ -80,8 +80,8 @@ PlacedShapes::PlacedShapes(const Contours& contours, const SkewAndScale& geometr
       chords.nearest_bins(rows, columns, count, chord_shapes[k], contour.scratch(), bins[k].data());
     }
     const Place start = deskew(contours.starts[i].row, contours.starts[i].column);
-    traced.resize(traced.size() + count);
-    Shape* shape = &traced[traced.size() - count];
+    shapes_.resize(shapes_.size() + count);
+    Shape* shape = &shapes_[shapes_.size() - count];
     for (int point = 0; point < count; ++point, ++shape) {
       const float down = start.row + rows[point], along = start.column + columns[point];
       *shape = {down, along, {hashed(bins[0][point], 0), hashed(bins[1][point], 1)}};
@@ -89,15 +89,6 @@ PlacedShapes::PlacedShapes(const Contours& contours, const SkewAndScale& geometr
       extents.along.cover(along, along);
     }
   }
-  if (traced.empty()) return;
-
-  // A counting sort.
-  const Extent along = extents.along;
-  std::vector<std::int64_t> starts(cell_of(along.high, along) + 2);
-  for (const Shape& shape : traced) ++starts[cell_of(shape.along, along) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  shapes_.resize(traced.size());
-  for (const Shape& shape : traced) shapes_[starts[cell_of(shape.along, along)]++] = shape;
   extents_ = extents;
 }
 
@@ -116,7 +107,7 @@ Pieces PlacedShapes::by_band() const {
   std::vector<std::int32_t> lines(shapes_.size());
   std::ranges::transform(shapes_, lines.begin(),
                          [&](const Shape& shape) { return bands[cell_of(shape.down, down)]; });
-  return cut(lines, bands.back() + 1);
+  return cut(std::move(lines), bands.back() + 1);
 }
 
 Pieces PlacedShapes::by_line(const Layout& layout) const {
@@ -125,33 +116,42 @@ Pieces PlacedShapes::by_line(const Layout& layout) const {
   std::vector<std::int32_t> lines(shapes_.size());
   std::ranges::transform(shapes_, lines.begin(),
                          [&](const Shape& shape) { return map.at(back(shape.down, shape.along)); });
-  return cut(lines, std::ssize(layout.lines));
+  return cut(std::move(lines), std::ssize(layout.lines));
 }
 
-Pieces PlacedShapes::cut(std::span<const std::int32_t> lines, int count) const {
-  // A line's shapes go to piece after piece as `filled` passes `points`, as in Bresenham's line.
-  struct Share {
-    std::int64_t points = 0, filled = 0;
-    int pieces = 0, piece = 0;
-  };
-  std::vector<Share> shares(count + 1);
-  for (const int line : lines) ++shares[line + 1].points;
-  const float size = std::max(points_a_piece, 2.F * lines.size() / most_pieces);
+Pieces PlacedShapes::cut(std::vector<std::int32_t> lines, int count) const {
+  // Each line is cut between strips of the page. The table has a row for each line, after one for
+  // the shapes of none, and holds first each strip's number of shapes and then its piece.
+  constexpr int strips = 256;
+  std::vector<std::int32_t> table((count + 1) * strips);
+  std::vector<std::int32_t> places = std::move(lines);
+  const float left = extents_.along.low, density = strips / (extents_.along.size() + 1);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const int strip = static_cast<int>((shapes_[i].along - left) * density);
+    places[i] = (places[i] + 1) * strips + std::min(strip, strips - 1);
+  }
+  for (const int place : places) ++table[place];
+
+  const float size = std::max(points_a_piece, 2.F * shapes_.size() / most_pieces);
   std::vector<std::int32_t> piece_lines;
-  for (int line = 0; line < count; ++line) {
-    Share& share = shares[line + 1];
-    share.piece = std::ssize(piece_lines);
-    share.pieces = std::lround(share.points / size);
-    piece_lines.insert(piece_lines.end(), share.pieces, line);
+  for (int line = -1; line < count; ++line) {
+    const std::span row(&table[(line + 1) * strips], strips);
+    const double points = total_weight(row);
+    const int first = std::ssize(piece_lines), pieces = line < 0 ? 0 : std::lround(points / size);
+    piece_lines.insert(piece_lines.end(), pieces, line);
+    double before = 0;
+    for (std::int32_t& entry : row) {
+      const double middle = before + entry / 2.0;
+      before += entry;
+      entry = pieces > 0 ? first + static_cast<int>(middle * pieces / points) : -1;
+    }
   }
 
   Bitmap present(std::ssize(piece_lines), 1 << hash_bits);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    Share& share = shares[lines[i] + 1];
-    if (share.pieces == 0) continue;
-    for (const int bin : shapes_[i].bins) present.set(share.piece, bin);
-    share.filled += share.pieces;
-    if (share.filled >= share.points) share.filled -= share.points, ++share.piece;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const int piece = table[places[i]];
+    if (piece < 0) continue;
+    for (const int bin : shapes_[i].bins) present.set(piece, bin);
   }
   return {std::move(piece_lines), std::move(present)};
 }

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "handwriting/geometry/skew_and_scale.hpp"
@@ -14,8 +13,8 @@
 
 namespace hwfast {
 
-// Line by line, and from the left. A line's pieces hold equal lengths of contour, and a line of
-// less than half a piece has none. There are at most 1024: on a very full page they grow.
+// Line by line, and from the left. A line's pieces hold about equal lengths of contour, and a
+// line of less than half a piece has none. There are at most 1024: on a very full page they grow.
 struct Pieces {
   std::vector<std::int32_t> lines;
   // A row for each piece, and a column for each hash of a bin.
@@ -39,10 +38,9 @@ class PlacedShapes {
   };
 
   // Each shape's line is below `count`, or -1 for none.
-  Pieces cut(std::span<const std::int32_t> lines, int count) const;
+  Pieces cut(std::vector<std::int32_t> lines, int count) const;
 
   SkewAndScale geometry_;
-  // From the left.
   std::vector<Shape> shapes_;
   Extents extents_;
 };
