@@ -83,7 +83,10 @@ def describe_hands(
 
 
 def evidence_of_one_writer(page: Page, one: Mask, other: Mask) -> float:
-    """The log10 likelihood ratio for two sets of lines, each at its own size and skew."""
+    """A rough log10 likelihood ratio for two sets of lines, each at its own size and skew.
+
+    It falls with their squared distance beyond their noise, and is 0 where that is 65.
+    """
     try:
         descriptions = [_JUDGE.describe(page.with_lines(lines)) for lines in (one, other)]
     except BlankPageError:

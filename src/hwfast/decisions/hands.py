@@ -39,8 +39,8 @@ class Terms(NamedTuple):
     """The log10 likelihood ratio for one writer."""
 
 
-WEIGHTS = Terms(-2.76, 5.06, -3.45, -1.28, 8.72, -1.07)
-"""From `python -m benchmarks.hands`, which also judges each collection by the others' weights."""
+WEIGHTS = Terms(-1.17, 5.37, -3.29, -1.29, 8.28, -0.92)
+"""From `python -m benchmarks.hands --splices 40`, fitted on all of its collections."""
 
 
 class Pieces(NamedTuple):
