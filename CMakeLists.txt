@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20...4.0)
-project(hwfast VERSION 0.3.0 LANGUAGES CXX)
+project(hwfast VERSION 0.4.0 LANGUAGES CXX)
 
 option(HWFAST_PYTHON "Build the Python extension module" OFF)
 option(HWFAST_CHECKS "Build the programs in fuzz/" OFF)

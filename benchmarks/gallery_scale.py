@@ -84,7 +84,7 @@ def cold_identify(path, query):
 
 def milliseconds_a_page(path, scans):
     """To read and describe a page, and to match it, in a batch on one core."""
-    fitted = Gallery(path)._with_writers("ranking", "open_set")
+    fitted = Gallery(path)._with_writers()
 
     def describe():
         return list(islice(describe_pages([scans], METHOD, jobs=1), 96))

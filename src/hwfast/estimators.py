@@ -117,11 +117,7 @@ class WriterIdentifier(ClassifierMixin, _PageEstimator):  # type: ignore[misc]
         if len(classes) == 1:
             warnings.warn("fitted on one writer, who will be named for every page", stacklevel=2)
         self._fitted = FittedGallery(method)
-        self._fitted.fit(
-            ["ranking", "document_context"],
-            [page for pages in documents for page in pages],
-            writers,
-        )
+        self._fitted.fit(["ranking"], [page for pages in documents for page in pages], writers)
         self.method_, self.model_, self.classes_ = method, self._fitted.parts["ranking"], classes
         return self
 
@@ -146,7 +142,7 @@ class WriterIdentifier(ClassifierMixin, _PageEstimator):  # type: ignore[misc]
             scores = fitted.scores([page for pages in block for page in pages])
             ends = np.cumsum([len(pages) for pages in block])
             for pages, rows in zip(block, np.split(scores, ends[:-1]), strict=True):
-                yield (fitted.pooling_weights(pages) @ rows)[0]
+                yield (fitted.pooling_weights(pages) @ rows).astype(np.float32)
 
 
 class PageDescriptors(TransformerMixin, _PageEstimator):  # type: ignore[misc]

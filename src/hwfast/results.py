@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hwfast.errors import PageError
 from hwfast.page_hands import DescribedHand
 from hwfast.scans import Crop
+from hwfast.text import counted
 
 
 class Failed(NamedTuple):
@@ -117,6 +118,20 @@ class Enrolment:
     relabelled: int = field(default=0, kw_only=True)
 
 
+FaultKind: TypeAlias = Literal["twins", "copy", "stray", "junk"]
+
+
+@dataclass(frozen=True, slots=True)
+class GalleryFault:
+    """Something in a gallery that deserves a look."""
+
+    kind: FaultKind
+    writers: tuple[str, ...]
+    pages: tuple[EnrolledPage, ...]
+    """Empty for twins."""
+    reason: str
+
+
 @dataclass(frozen=True, slots=True)
 class Candidate:
     """An enrolled writer, scored against a page."""
@@ -134,11 +149,13 @@ class Identification(PageResult):
     candidates: tuple[Candidate, ...]
     """Best first."""
     undecided: str | None
-    """Why nobody could be accepted or refused, if so: the gallery may be too small."""
+    """Why nobody could be accepted or refused, if so: the method may need a larger gallery."""
     reason: str | None = field(default=None, kw_only=True)
     """Why nobody was named, as a sentence. None if somebody was."""
     other_hands: int = field(default=0, kw_only=True)
     """How many hands beside the main one were seen on the page; of a document, the most on any."""
+    twins: tuple[str, ...] = field(default=(), kw_only=True)
+    """Other names under which the named writer's hand seems to be enrolled too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,14 +237,17 @@ class Verification:
     score: float
     log10_likelihood_ratio: float
     bounds: tuple[float, float]
-    """The lowest and highest log10 ratio that the reference pairs can support."""
+    """The lowest and highest log10 ratio that the calibration and the reference can support."""
     same_writer_pairs: int
     different_writer_pairs: int
+    """Among the pages of the gallery's nearest other writers, who are the reference."""
     statement: str
     """What the ratio means, in plain words."""
     caveats: tuple[str, ...]
     """What the ratio does not mean, and whatever weakens this one."""
     _: KW_ONLY
+    resemblance: float = 0
+    """How much say the reference had: 0 for none or a foreign one, and 0.88 at most."""
     first_pages: tuple[PageResult, ...] = ()
     second_pages: tuple[PageResult, ...] = ()
     """The pages that were pooled on each side."""
@@ -236,6 +256,17 @@ class Verification:
     """Those left out, since they seem not to be in their side's main hand."""
     method: str = ""
     """The name of the method that described them."""
+
+    def reference_in_words(self) -> str:
+        lowest, highest = self.bounds
+        reach = f"The log10 ratio could range from {lowest:.1f} to {highest:.1f}."
+        if not self.different_writer_pairs:
+            return reach
+        return (
+            f"The gallery resembles the case, and has a say, to {self.resemblance:.0%}. Its nearest"
+            f" other writers give {counted(self.same_writer_pairs, 'pair')} of pages by one writer"
+            f" and {self.different_writer_pairs:,} by two. {reach}"
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,10 @@ from hwfast.errors import HwfastError
 from hwfast.matching.linkage import link
 
 
+def groups_of(method, pile, strictness=0):
+    return group_pages(method.calibration, method.embeddings(pile), strictness).groups.tolist()
+
+
 def in_order_of_appearance(groups):
     numbers = {}
     return [numbers.setdefault(group, len(numbers)) for group in groups]
@@ -43,19 +47,19 @@ def test_link_ends_on_ties():
 )
 def test_piles_of_any_make_up(method, page, writers):
     pile = [page(writer, writers[:at].count(writer) + 1) for at, writer in enumerate(writers)]
-    assert group_pages(method.embeddings(pile)).tolist() == in_order_of_appearance(writers)
+    assert groups_of(method, pile) == in_order_of_appearance(writers)
 
 
 def test_blocks_change_nothing(method, page, monkeypatch):
-    monkeypatch.setattr(groups, "_PAGES_A_BLOCK", 5)
+    monkeypatch.setattr(groups, "PAGES_A_READ", 5)
     pile = [page(writer, number) for number in (1, 2) for writer in range(12)]
-    assert group_pages(method.embeddings(pile)).tolist() == [*range(12)] * 2
+    assert groups_of(method, pile) == [*range(12)] * 2
 
 
 def test_copies_of_a_page_go_together(method, page):
-    assert group_pages(method.embeddings([page(1, 1)] * 3)).tolist() == [0, 0, 0]
+    assert groups_of(method, [page(1, 1)] * 3) == [0, 0, 0]
 
 
 def test_too_large_a_pile_is_refused(method, page):
     with pytest.raises(HwfastError, match="at most 40,000"):
-        group_pages(method.embeddings([page(1, 1)] * 40_001))
+        groups_of(method, [page(1, 1)] * 40_001)

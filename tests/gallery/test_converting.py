@@ -140,7 +140,7 @@ def test_other_open_galleries_follow_or_refuse(small, scans):
         searching, enrolling = other.iter_search(scans[0]), other.iter_enroll(scans[3])
         small.convert("fragments", jobs=1)
         assert other.method.name == "fragments"
-        with pytest.raises(GalleryError, match="converted or replaced during the search"):
+        with pytest.raises(GalleryError, match="converted or replaced during the query"):
             list(searching)
         with pytest.raises(GalleryError, match="made with fragments, not contour"):
             list(enrolling)

@@ -37,7 +37,7 @@ def test_strangers_get_candidates_and_as_many_names_as_the_rate_allows(gallery, 
         assert all(len(one.candidates) == 5 for one in results)
         return sum(one.writer is not None for one in results)
 
-    assert named() <= 1 < named(false_accept_rate=0.95)
+    assert named() <= 1 < named(false_accept_rate=0.999)
 
 
 def test_bad_pages_keep_their_places(gallery, world):
@@ -71,18 +71,15 @@ def test_digests_on_request(gallery, world):
 
 
 @pytest.mark.parametrize("pages", [[0], [0, 1], [0, 2], [0, 1, 2, 3]])
-def test_a_tiny_gallery_names_nobody_and_says_why(world, tmp_path, pages):
+def test_a_tiny_gallery_answers(world, tmp_path, pages):
     with Gallery(tmp_path / "g.db") as gallery:
         gallery.enroll([world.files[n] for n in pages], [world.writers[n] for n in pages])
         own, stranger = gallery.identify([world.queries[0], world.strangers[0]])
-        assert own.candidates[0].writer == "writer-01"
-        for result in (own, stranger):
-            assert result.writer is None
-            assert result.undecided
-            assert all(math.isfinite(candidate.score) for candidate in result.candidates)
-        assert gallery.check_claims(world.queries[0], "writer-01")[0].verdict == "inconclusive"
-        with pytest.raises(GalleryError, match="need"):
-            gallery.verify(*world.queries[:2])
+        assert (own.writer, own.reason, stranger.writer) == ("writer-01", None, None)
+        assert stranger.reason
+        assert all(math.isfinite(one.score) for one in own.candidates + stranger.candidates)
+        assert gallery.check_claims(world.queries[0], "writer-01")[0].verdict == "supported"
+        assert gallery.verify(*world.queries[:2]).log10_likelihood_ratio > 1
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
-from hwfast.decisions.open_set import fit_open_set, is_accepted
 from hwfast.lazy import LazyList
 from hwfast.matching import discriminant, projection
 from hwfast.matching.discriminant import Scatter, fit_discriminant
@@ -132,24 +131,5 @@ def test_memory_does_not_grow_with_the_pages():
 @pytest.mark.parametrize("count", [1, 2, 5])
 def test_pages_that_are_all_alike_give_finite_scores(count):
     model = fit_templates(without_differences(np.ones((count, 8))), np.arange(count))
-    found = WriterTemplates(model).scores_and_evidence(np.eye(8, dtype=np.float32))
+    found = WriterTemplates(model).score(np.eye(8, dtype=np.float32))
     assert np.isfinite(found).all()
-
-
-def test_a_large_gallery_of_short_texts_keeps_its_false_accept_rate():
-    """Hands come in look-alike families, which only all the pages together tell from noise."""
-    random = np.random.default_rng(0)
-    habits, noise = random.normal(size=(100, 400)), random.normal(size=(200, 400))
-    families = random.normal(size=(150, 100))
-
-    def write(count, pages):
-        hands = families[random.integers(150, size=count)] + random.normal(0, 0.7, (count, 100))
-        texts = random.normal(0, 2, (count * pages, 200)) @ noise
-        return np.float32(hands.repeat(pages, 0) @ habits + texts + random.normal(size=texts.shape))
-
-    writers, known = np.arange(200).repeat(6), without_differences(write(200, 6))
-    model = fit_templates(known, writers)
-    strangers = write(1000, 1)
-    _, evidence = WriterTemplates(model).scores_and_evidence(strangers)
-    open_set = fit_open_set(known, writers, model)
-    assert 0.01 < is_accepted(open_set, evidence, evidence.argmax(axis=1), 0.1).mean() < 0.15

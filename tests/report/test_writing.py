@@ -105,7 +105,7 @@ def test_a_map_of_another_score_or_of_an_enrolled_page_says_so(report, gallery):
 
 def test_a_stranger_is_not_presented_as_a_match(report, gallery, queries):
     seen = report(gallery.identify(queries[-1:]), gallery=gallery)
-    assert "No enrolled writer matches well enough" in seen.text
+    assert "The writing matches no enrolled writer" in seen.text
     assert "matches that of" not in seen.text
 
 

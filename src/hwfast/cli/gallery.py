@@ -1,8 +1,9 @@
-"""hwfast gallery list, remove, rename and convert"""
+"""hwfast gallery list, check, remove, rename and convert"""
 
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
+from itertools import chain, zip_longest
 from typing import Any
 
 import click
@@ -19,7 +20,7 @@ from hwfast.text import counted, printable
 
 @click.group()
 def gallery() -> None:
-    """List, remove or rename a gallery's writers, or convert it."""
+    """List, check or convert a gallery, or remove or rename its writers."""
 
 
 @gallery.command("list")
@@ -49,6 +50,37 @@ def list_(path: str, scans: bool, form: str | None) -> None:
         if is_table:
             writers = counted(len(counts.keys() - {None}), "writer")
             rows.note(f"{writers}, {counted(len(pages), 'page')}; {method}.")
+
+
+@gallery.command()
+@options.gallery_option
+@options.format_option
+def check(path: str, form: str | None) -> None:
+    """List twins, copies, strays and junk. Nothing is changed, and no scan is read.
+
+    Twins are two writers who seem to be one hand, and copies two scans of one sheet. A stray is
+    unlike its writer's other pages, and junk is unlike the whole gallery.
+    """
+    with progress("Checking", None), Gallery(path, create=False) as opened:
+        faults = opened.check()
+    is_table = form in (None, "table")
+    if is_table and not faults:
+        click.echo("Found no twins, copies, strays or junk.")
+        return
+    sides = [f"{side}{name}" for side in ("", "other_") for name in ("writer", "file", "page")]
+    with open_rows(["kind", *sides, "reason"], form) as rows:
+        for fault in faults:
+            found: list[tuple[object, ...]] = [
+                (page.writer, page.file, page.page) for page in fault.pages
+            ]
+            cells = chain(*found or [(writer, None, None) for writer in fault.writers])
+            row = {"kind": fault.kind} | dict(zip_longest(sides, cells))
+            rows.write(row | {"reason": rows.cite(fault.reason)})
+        if is_table:
+            rows.note(
+                "Look at the scans first. `gallery rename --merge` joins twins, `gallery remove"
+                " --scan` takes a page out, and `enroll --relabel` gives it another writer."
+            )
 
 
 @gallery.command()

@@ -15,6 +15,7 @@ from hwfast.text import sentence
 
 _TOP_IN_A_TABLE = 3
 _PAGE_LISTS = ("pages", "blank_pages", "odd_pages")
+_TWINS = 'Names joined by "or" seem to be one hand; see `hwfast gallery check`.'
 _ODD_PAGES = "odd_pages: these seem to be in another hand than the rest of their file."
 
 
@@ -59,7 +60,7 @@ def identify(
             partial(_write, run.format),
             gallery,
             settings={"top": top, "false_accept_rate": false_accept_rate, "per": per},
-            after_turn=["reason"],
+            after_turn=["reason", "twins"],
         )
 
 
@@ -82,4 +83,8 @@ def _write(form: str, rows: Rows, result: Identification) -> None:
         row["undecided"] = result.undecided
         why = "" if form == "table" else f"{sentence(result.undecided)} "  # a table has its reason
         rows.note(f"{why}The candidates are only the nearest, not matches.")
+    row["twins"] = result.twins if form == "jsonl" else "; ".join(result.twins)
+    if result.twins and form == "table":
+        row["writer"] = " or ".join((str(result.writer), *result.twins))
+        rows.note(_TWINS)
     rows.write(row | {"reason": rows.cite(result.reason)})

@@ -71,7 +71,7 @@ def _verify_sides(
 ) -> None:
     columns = ["file", "page", "other_file", "other_page", "score", "log10_likelihood_ratio"]
     if run.format == "csv":
-        columns += ["statement", "caveats", "turn", "other_turn", *_PAGE_LISTS]
+        columns += ["statement", "caveats", "turn", "other_turn", *_PAGE_LISTS, "resemblance"]
     inputs = [*first, *second, *([str(gallery.path)] if gallery else [])]
     with run.resumable(inputs) as batch, open_rows(columns, run.form, run.output) as rows:
         try:
@@ -97,6 +97,7 @@ def _write(form: str, rows: Rows, result: Verification) -> None:
             "bounds": result.bounds,
             "same_writer_pairs": result.same_writer_pairs,
             "different_writer_pairs": result.different_writer_pairs,
+            "resemblance": result.resemblance,
             "statement": result.statement,
             "caveats": result.caveats if form == "jsonl" else " ".join(result.caveats),
         }
@@ -113,12 +114,7 @@ def _write(form: str, rows: Rows, result: Verification) -> None:
         for page in pages:
             note_turn(rows, page)
     rows.note(result.statement)
-    if result.different_writer_pairs:
-        rows.note(
-            f"The reference is {result.same_writer_pairs:,} pairs by one writer and"
-            f" {result.different_writer_pairs:,} by two, which can support a log10 ratio from"
-            f" {result.bounds[0]:.1f} to {result.bounds[1]:.1f}."
-        )
+    rows.note(result.reference_in_words())
     rows.note(" ".join(result.caveats))
 
 

@@ -10,12 +10,14 @@ import numpy as np
 from hwfast.batch.sources import Source, Sources, each_source, writer_name
 from hwfast.blas import one_blas_thread
 from hwfast.decisions.groups import whiten_pile
+from hwfast.decisions.likelihood import linear_pair_score
 from hwfast.explanation.forms import Form, telling_forms
 from hwfast.explanation.measures import Lines, Measure, compare_measures, measure_lines
 from hwfast.explanation.rereading import Missing, Samples, Scored
 from hwfast.explanation.samples import Sample
 from hwfast.explanation.shares import Shares, share_out
 from hwfast.gallery import Gallery
+from hwfast.gallery.fitted import WEIGHING, FittedGallery
 from hwfast.lazy import lazy_property
 from hwfast.matching.embeddings import Vectors, at_intervals
 from hwfast.matching.linear import LinearScore, linear_cosine
@@ -136,7 +138,7 @@ class Explainer:
         """The score of `identify` and of claims. It needs no known scan."""
 
         def score(own: Sample, _: Sequence[Sample]) -> LinearScore | None:
-            fitted = self._gallery and self._gallery.fitted("ranking", "open_set")
+            fitted = self._gallery and self._gallery.fitted(*WEIGHING)
             if not fitted or writer not in fitted.writer_numbers:
                 return None
             return fitted.linear_score(_vectors([own])[0], writer)
@@ -145,11 +147,13 @@ class Explainer:
 
     def pair_score(self, own: Sample, others: Sequence[Sample]) -> LinearScore | None:
         """The score of `verify`."""
-        if self._gallery is None or not len(vectors := _vectors(others)):
+        if not (known := _describe(others)):
             return None
-        model = self._gallery.fitted("ratios").parts["ratios"]
-        linear: LinearScore = model.linear_score(_vectors([own])[0], vectors)
-        return linear
+        fitted = self._gallery.fitted(*WEIGHING) if self._gallery else FittedGallery(_METHOD)
+        (page,) = _describe([own])
+        return linear_pair_score(
+            fitted.pair([page], known), _METHOD.summarise(page), _METHOD.blocks
+        )
 
     def group_score(self, own: Sample, others: Sequence[Sample]) -> LinearScore | None:
         """The mean of the cosines by which `cluster` groups, before it allows for noise."""
@@ -162,10 +166,7 @@ class Explainer:
         chosen = at_intervals(len(self._pile), _MOST_PAGES_OF_A_PILE)
         found = (self._samples.of(self._pile[index]) for index in chosen)
         pages = _describe(one for one in found if isinstance(one, Sample))
-        context = None
-        if self._gallery is not None:
-            context = self._gallery.fitted("pile_context").parts["pile_context"]
-        return whiten_pile(_METHOD.embeddings(pages), context)[0] if pages else None
+        return whiten_pile(_METHOD.embeddings(pages))[0] if pages else None
 
     def _read_known(self, known: Sequence[Scored]) -> list[Sample | Missing]:
         tried: list[Sample | Missing] = []

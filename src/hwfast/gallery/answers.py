@@ -9,7 +9,6 @@ from typing import SupportsFloat, TypeVar
 from hwfast.errors import BlankPageError
 from hwfast.gallery.fitted import PAGES_A_BLOCK, Pages
 from hwfast.lazy import in_blocks
-from hwfast.matching.embeddings import Vectors
 from hwfast.methods.base import Description
 from hwfast.results import (
     Described,
@@ -20,20 +19,16 @@ from hwfast.results import (
 _Answer = TypeVar("_Answer")
 
 _SCORE_DIGITS = 6
-# In standard deviations of a page's scores. On IAM and the Arabic set, the wrong way up gained so
-# much for no enrolled writer, and for under a tenth of the strangers.
-_CLEAR_GAIN = 1.25
 
 
-def right_way_up(scores_of: Callable[[Pages], Vectors], page: Outcome) -> Outcome:
+def right_way_up(prefers_second: Callable[[Pages], bool], page: Outcome) -> Outcome:
     """Turn a turned page round if the gallery clearly knows it better so.
 
     The turn is judged from the page alone, which may be in a script that misleads that judgement.
     """
     if isinstance(page, Failed) or page.turned_round is None:
         return page
-    as_read, turned_round = scores_of([page.description, page.turned_round])
-    if turned_round.max() - as_read.max() <= _CLEAR_GAIN * as_read.std():
+    if not prefers_second([page.description, page.turned_round]):
         return page
     turn = ((page.turn or 0) + 180) % 360
     return replace(page, description=page.turned_round, turned_round=page.description, turn=turn)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwfast.decisions.open_set import is_unlike
+from hwfast.decisions.open_set import is_accepted, is_unlike
 from hwfast.errors import BlankPageError, PageError
 from hwfast.gallery import reasons
 from hwfast.gallery.answers import descriptions_of, rounded
-from hwfast.gallery.fitted import FittedGallery, Pages
-from hwfast.gallery.naming import name_rows
-from hwfast.matching.embeddings import Vectors
+from hwfast.gallery.fitted import FittedGallery
+from hwfast.gallery.naming import Question, as_one_hand, each_page, name, weigh_writers
 from hwfast.results import (
     Candidate,
     ClaimCheck,
@@ -41,7 +40,8 @@ def check_pages(
 ) -> list[ClaimCheck | Failed]:
     """Each page claims to be by its `writer`."""
     sound = [page for page in pages if page.writer in fitted.writer_numbers]
-    checks = _check(fitted, top, rate, descriptions_of(sound), [str(p.writer) for p in sound])
+    questions = each_page(fitted, descriptions_of(sound)) if sound else []
+    checks = _check(fitted, top, rate, questions, [str(page.writer) for page in sound])
 
     def answer(page: Described) -> ClaimCheck:
         check = next(checks)
@@ -85,9 +85,9 @@ def check_script(
         return _bad_claim(pages[0])
     descriptions = descriptions_of(pages)
     is_main = fitted.in_main_hand(descriptions)
-    main = list(compress(descriptions, is_main))
-    (check,) = _check(fitted, top, rate, main, [claim], fitted.pooling_weights(main))
-    alone = list(_check(fitted, 1, rate, descriptions, [claim] * len(pages)))
+    each = each_page(fitted, descriptions)
+    (check,) = _check(fitted, top, rate, [as_one_hand(list(compress(each, is_main)))], [claim])
+    alone = list(_check(fitted, 1, rate, each, [claim] * len(pages)))
     verdicts = np.array([one.verdict for one in alone])
     is_own, is_foreign = verdicts == "supported", verdicts == "contradicted"
     is_nearest = np.array([one.candidates[0].writer == claim for one in alone])
@@ -114,38 +114,32 @@ def check_script(
 
 
 def _check(
-    fitted: FittedGallery,
-    top: int,
-    rate: float,
-    pages: Pages,
-    claims: list[str],
-    pooling: Vectors | None = None,
+    fitted: FittedGallery, top: int, rate: float, questions: list[Question], claims: list[str]
 ) -> Iterator[_Check]:
-    """A check for each page and its claim, or with `pooling` for each row of those weights."""
-    claimed = np.array([fitted.writer_numbers[claim] for claim in claims])
-    scores, evidence = fitted.scores_and_evidence(pages)
-    noise = fitted.method.embeddings(pages).load().noise()
-    if pooling is not None:
-        scores, evidence, noise = pooling @ scores, pooling @ evidence, pooling**2 @ noise
-    unlike = np.zeros(len(claims), np.bool_)
-    if open_set := fitted.parts["open_set"]:
-        unlike = is_unlike(open_set, evidence, claimed, noise)
-    for row, named in enumerate(name_rows(fitted, scores, evidence, top, rate)):
-        claim = claims[row]
+    claimed = [fitted.writer_numbers[claim] for claim in claims]
+    evidence, _ = weigh_writers(fitted, questions, claimed)
+    calibration = fitted.calibration
+    accepted = is_accepted(calibration, evidence, len(fitted.writers), rate)
+    unlike = is_unlike(calibration, evidence)
+    for row, named in enumerate(name(fitted, questions, top, rate)):
+        claim, is_for = claims[row], evidence.log_odds[row] > 0
         verdict: Verdict = "inconclusive"
-        if named.writer == claim:
+        if not fitted.enrolled.hands_of(claimed[row]):
+            reason: str | None = reasons.REMOVED
+        elif named.writer == claim or (claim in named.twins and accepted[row]):
             verdict, reason = "supported", None
-        elif named.undecided:
+        elif named.undecided or named.reason == reasons.SEVERAL_MATCH:
             reason = named.reason
-        elif named.candidates[0].writer == claim:
-            reason = reasons.WEAK_MATCH
-        elif named.writer is not None:
+        elif named.writer is not None and not is_for:
             verdict, reason = "contradicted", reasons.OTHER_IS_NAMED
         elif unlike[row]:
             verdict, reason = "contradicted", reasons.UNLIKE
+        elif not is_for:
+            reason = reasons.NO_MATCH_TO_CLAIM
         else:
-            reason = reasons.OTHER_IS_NEARER
-        score = rounded(scores[row, claimed[row]])
+            is_nearest = named.candidates[0].writer == claim
+            reason = reasons.WEAK_CLAIM if is_nearest else reasons.OTHER_IS_NEARER
+        score = rounded(questions[row].scores[claimed[row]])
         yield _Check(claim, verdict, score, named.candidates, named.undecided, reason)
 
 

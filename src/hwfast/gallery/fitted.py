@@ -7,39 +7,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.blas import one_blas_thread
-from hwfast.decisions.groups import in_main_hand
-from hwfast.decisions.likelihood import RatioModel
-from hwfast.decisions.open_set import FEWEST_WRITERS, fit_open_set
-from hwfast.lazy import choose, lazy_property
-from hwfast.matching.embeddings import Embeddings, Indices, Model, Vectors, stratified_sample
+from hwfast.decisions.evidence import Calibration, weigh
+from hwfast.decisions.groups import hands_among
+from hwfast.decisions.likelihood import pair_score
+from hwfast.decisions.open_set import FEWEST_WRITERS, with_own_bar
+from hwfast.decisions.writings import Floats, Writing, medoid, pool, weights_of, writings_of
+from hwfast.gallery.enrolled import EnrolledHands, PagesOf
+from hwfast.lazy import choose, in_blocks, lazy_property
+from hwfast.matching.embeddings import Indices, Model, Vectors, at_intervals, stratified_sample
 from hwfast.matching.linear import LinearScore
 from hwfast.matching.search import PageIndex, index_pages
-from hwfast.matching.templates import TEMPLATES, WriterTemplates, fit_templates, pooling_weights
+from hwfast.matching.templates import TEMPLATES, WriterTemplates, fit_templates
 from hwfast.methods.base import Description, Method
 
-Part: TypeAlias = Literal[
-    "ranking", "open_set", "index", "ratios", "held_out", "document_context", "pile_context"
-]
+Part: TypeAlias = Literal["ranking", "templates", "index", "held_out", "pair_scores"]
 Pages: TypeAlias = Sequence[Description]
+
+WEIGHING: tuple[Part, ...] = ("ranking", "templates")
+"""The parts that evidence needs."""
 
 PAGES_A_BLOCK = 32
 """Enough to share each pass over a model. Fixed, so that no score depends on timing or jobs."""
 
-_DOCUMENT_CONTEXT, _PILE_CONTEXT = 48, 128
 _MOST_HELD_OUT_PAGES = 240
+_MOST_PAIRED_PAGES = 120
+_MOST_STRANGERS = 96
+# The log odds under which a page is not in the hand of its document.
+_ODD_PAGE = -1
 
 
 class FittedGallery:
-    """The method ranks the writers. All else is judged on page embeddings, so that votes,
-    correlations and margins share one calibration.
+    """The method ranks the writers. Evidence is weighed on page embeddings, whatever the
+    method's own classifier makes of them.
 
     Each question needs only some `parts`, and each part is what its `_fit_` method gives.
     """
 
-    def __init__(self, method: Method, writers: Sequence[str] = ()) -> None:
+    def __init__(
+        self, method: Method, writers: Sequence[str] = (), pages_of: PagesOf | None = None
+    ) -> None:
         self.method = method
         self.writers = writers
         self.parts: dict[Part, Any] = {}
+        self._pages_of = pages_of
 
     @one_blas_thread
     def fit(self, parts: Iterable[Part], pages: Pages, writers: Indices) -> None:
@@ -55,15 +65,22 @@ class FittedGallery:
             return self._templates.score(self._vectors(pages))
         return np.asarray(self.method.score(self.parts["ranking"], pages), np.float32)
 
-    def scores_and_evidence(self, pages: Pages) -> tuple[Vectors, Vectors]:
-        """The method's scores, and the writer templates' evidence, which the open set judges."""
-        if not (self._ranks_by_templates or self.parts["open_set"]):
-            return (scores := self.scores(pages)), scores
-        scores, evidence = self._templates.scores_and_evidence(self._vectors(pages))
-        return scores if self._ranks_by_templates else self.scores(pages), evidence
+    def scores_and_nearness(self, pages: Pages) -> tuple[Vectors, Vectors]:
+        """The method's scores, and the templates', by which rivals are chosen."""
+        scores = self.scores(pages)
+        return scores, scores if self._ranks_by_templates else self.nearness(pages)
 
-    def evidence(self, pages: Pages) -> Vectors:
-        return self.scores_and_evidence(pages)[1]
+    def nearness(self, pages: Pages) -> Vectors:
+        if not self.writers:
+            return np.empty((len(pages), 0), np.float32)
+        return self._templates.score(self._vectors(pages))
+
+    def writings(self, pages: Pages) -> list[Writing]:
+        return writings_of(self.method.embeddings(pages))
+
+    @lazy_property
+    def enrolled(self) -> EnrolledHands:
+        return EnrolledHands(self.method, self._pages_of or (lambda _: ()))
 
     def linear_score(self, vector: Vectors, writer: str) -> LinearScore | None:
         """An embedding's score for a writer; None if the method has a classifier of its own."""
@@ -71,14 +88,49 @@ class FittedGallery:
             return None
         return self._templates.linear_score(vector, self.writer_numbers[writer])
 
-    def in_main_hand(self, document: Pages) -> NDArray[np.bool_]:
-        return in_main_hand(self.method.embeddings(document), self.parts.get("document_context"))
+    @lazy_property
+    def calibration(self) -> Calibration:
+        """The method's. One of unknown scale takes its bar from the gallery's own writers."""
+        calibration, count = self.method.calibration, len(self.writers)
+        if calibration.absolute or count < FEWEST_WRITERS or self._pages_of is None:
+            return calibration
+        cases = []
+        for writer in at_intervals(count, _MOST_STRANGERS).tolist():
+            if page := self._pages_of(writer)[:1]:
+                others = self.enrolled.nearest(self.nearness(page)[0], [writer])
+                cases.append([*self.writings(page), *others.values()])
+        return (
+            with_own_bar(calibration, weigh(calibration, cases).log_odds) if cases else calibration
+        )
 
-    def pooling_weights(self, pages: Pages) -> Vectors:
-        """The row that turns the scores of pages by one hand into one row of scores."""
-        if len(pages) == 1:
-            return np.ones((1, 1), np.float32)
-        return pooling_weights(self.method.embeddings(pages).load())
+    def in_main_hand(self, document: Pages) -> NDArray[np.bool_]:
+        """Which of a document's pages are in the hand that has most of them, or else the first."""
+        if len(document) == 1:
+            return np.ones(1, np.bool_)
+        pages = self.writings(document)
+        main = hands_among(self.method.calibration, pages)[0]
+        # The gallery tells more hands apart than the pages alone can.
+        anchor = main[medoid([pages[n] for n in main])]
+        is_main = np.arange(len(pages)) == anchor
+        nearness = self.nearness(document)
+        for some in in_blocks(main.tolist(), PAGES_A_BLOCK):
+            rivals = (self.enrolled.nearest(nearness[n] + nearness[anchor]) for n in some)
+            cases = [
+                [pages[n], pages[anchor], *r.values()] for n, r in zip(some, rivals, strict=True)
+            ]
+            is_main[some] |= weigh(self.method.calibration, cases).log_odds > _ODD_PAGE
+        return is_main
+
+    def pooling_weights(self, pages: Pages) -> Floats:
+        """Those that turn the scores of pages by one hand into one row of scores."""
+        return np.ones(1, np.float32) if len(pages) == 1 else weights_of(self.writings(pages))
+
+    def pair(self, first: Pages, second: Pages) -> list[Writing]:
+        """Each side pooled, and then the enrolled hands that are nearest to both."""
+        sides = [self.writings(side) for side in (first, second)]
+        nearness = weights_of(sides[0]) @ self.nearness(first)
+        nearness += weights_of(sides[1]) @ self.nearness(second)
+        return [*map(pool, sides), *self.enrolled.nearest(nearness).values()]
 
     def similarities(self, pages: Pages) -> Vectors:
         """The cosine of each page (row) with each fitted page (column)."""
@@ -106,7 +158,7 @@ class FittedGallery:
     @lazy_property
     def _templates(self) -> WriterTemplates:
         ranking = self.parts["ranking"]
-        return WriterTemplates(ranking if TEMPLATES in ranking else self.parts["open_set"])
+        return WriterTemplates(ranking if TEMPLATES in ranking else self.parts["templates"])
 
     @lazy_property
     def _index(self) -> PageIndex:
@@ -115,26 +167,31 @@ class FittedGallery:
     def _fit_ranking(self, pages: Pages, writers: Indices) -> Model:
         return self.method.fit(*_labelled(pages, writers)) if writers.max() >= 0 else {}
 
-    def _fit_open_set(self, pages: Pages, writers: Indices) -> Model:
-        """Empty for too few writers. It has templates, unless the ranking has fitted them."""
-        if writers.max() + 1 < FEWEST_WRITERS:
+    def _fit_templates(self, pages: Pages, writers: Indices) -> Model:
+        """Empty if the ranking has fitted them."""
+        if TEMPLATES in self.parts["ranking"] or writers.max() < 0:
             return {}
         pages, writers = _labelled(pages, writers)
-        known = self.method.embeddings(pages)
-        templates = {} if TEMPLATES in self.parts["ranking"] else fit_templates(known, writers)
-        return templates | fit_open_set(known, writers, templates or self.parts["ranking"])
+        return fit_templates(self.method.embeddings(pages), writers)
 
     def _fit_index(self, pages: Pages, writers: Indices) -> Model:
         return index_pages(self.method.embeddings(pages))
 
-    def _fit_ratios(self, pages: Pages, writers: Indices) -> RatioModel:
-        return RatioModel(self.method.embeddings(pages), writers)
-
-    def _fit_document_context(self, pages: Pages, writers: Indices) -> Embeddings:
-        return self.method.embeddings(pages).sample(_DOCUMENT_CONTEXT)
-
-    def _fit_pile_context(self, pages: Pages, writers: Indices) -> Embeddings:
-        return self.method.embeddings(pages).sample(_PILE_CONTEXT)
+    def _fit_pair_scores(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors]:
+        """`pair_score` for pages by one writer and by two, with those writers left out."""
+        few = np.flatnonzero((writers >= 0) & (writers < _MOST_PAIRED_PAGES // 2))
+        few = few[stratified_sample(writers[few], _MOST_PAIRED_PAGES)]
+        few = few[np.argsort(writers[few], kind="stable")]
+        pages, writers = list(choose(pages, few)), writers[few]
+        each, nearness = self.writings(pages), self.nearness(pages)
+        found: tuple[list[float], list[float]] = [], []
+        for step in 1, len(few) // 3, len(few) // 2:
+            for first in range(len(few) - step):
+                pair = [first, first + step]
+                rivals = self.enrolled.nearest(nearness[pair].sum(axis=0), writers[pair].tolist())
+                score = pair_score([each[first], each[first + step], *rivals.values()])
+                found[len(set(writers[pair])) - 1].append(score)
+        return np.array(found[0], np.float32), np.array(found[1], np.float32)
 
     def _fit_held_out(self, pages: Pages, writers: Indices) -> tuple[Vectors, Vectors]:
         """Scores for a page's own writer and for others, from a fit without that page.

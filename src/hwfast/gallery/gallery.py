@@ -1,9 +1,10 @@
 """The Gallery, and the questions that it answers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from numbers import Integral
-from typing import Literal, Unpack
+from typing import Literal, TypeVar, Unpack
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from hwfast.decisions.open_set import (
     FEWEST_WRITERS,
     check_false_accept_rate,
 )
-from hwfast.gallery import answers, claims, grouping, naming, searching, verifying
-from hwfast.gallery.fitted import FittedGallery, Part
+from hwfast.gallery import answers, checking, claims, grouping, naming, searching, verifying
+from hwfast.gallery.fitted import WEIGHING, FittedGallery, Pages, Part
 from hwfast.gallery.keeping import GalleryKeeper
 from hwfast.matching.embeddings import Vectors
 from hwfast.methods import DEFAULT_METHOD, MethodChoice, Options, make_method
@@ -23,7 +24,9 @@ from hwfast.results import (
     ClaimCheck,
     Described,
     EmbeddedPage,
+    EnrolledPage,
     Failed,
+    GalleryFault,
     GroupedPage,
     Identification,
     Outcome,
@@ -33,7 +36,7 @@ from hwfast.results import (
 
 DEFAULT_TOP = 5
 
-_NAMING: tuple[Part, ...] = ("ranking", "open_set")
+_Found = TypeVar("_Found")
 
 
 class Gallery(GalleryKeeper):
@@ -78,7 +81,8 @@ class Gallery(GalleryKeeper):
         **batch: Unpack[BatchOptions],
     ) -> Iterator[Identification | Failed]:
         limits = _check_top(top), check_false_accept_rate(false_accept_rate)
-        fitted = self._with_writers(*_parts_to_name(per))
+        _check_per(per)
+        fitted = self._with_writers()
         pages = self._queries(fitted, sources, None, batch)
         if per == "page":
             return answers.page_by_page(pages, self._guarded(naming.identify, fitted, *limits))
@@ -90,12 +94,12 @@ class Gallery(GalleryKeeper):
     ) -> Verification:
         """Weigh whether two writings share a writer, who need not be enrolled.
 
-        The pages of each side's main hand are pooled. The gallery is the reference population.
-        Raises PageError if a page is unreadable, or a side has no written page.
+        The pages of each side's main hand are pooled. The gallery is the reference, as far as it
+        resembles them. Raises PageError if a page is unreadable, or a side has no written page.
         """
         method = self._prepared().fitted.method
         sides = verifying.read_sides(first, second, method, batch)
-        fitted = self._prepared("ratios", "document_context").fitted
+        fitted = self._prepared(*WEIGHING).fitted
 
         def is_enrolled(page: Described) -> bool:
             with self._database.reading() as tables:
@@ -134,7 +138,8 @@ class Gallery(GalleryKeeper):
         **batch: Unpack[BatchOptions],
     ) -> Iterator[ClaimCheck | Failed]:
         limits = DEFAULT_TOP, check_false_accept_rate(false_accept_rate)
-        fitted = self._with_writers(*_parts_to_name(per))
+        _check_per(per)
+        fitted = self._with_writers()
         pages = self._queries(fitted, sources, writers, batch)
         if per == "page":
             return answers.page_by_page(pages, self._guarded(claims.check_pages, fitted, *limits))
@@ -201,8 +206,8 @@ class Gallery(GalleryKeeper):
         rate = check_false_accept_rate(false_accept_rate)
         strictness = check_finite("strictness", strictness)
         if sources is None:
-            return self._cluster_enrolled(strictness)
-        fitted = self._prepared(*_NAMING, "pile_context").fitted
+            return self._on_all_pages(partial(grouping.cluster_enrolled, strictness=strictness))
+        fitted = self._prepared(*WEIGHING).fitted
         pages = list(self._queries(fitted, sources, None, batch))
         return self._guarded(grouping.cluster, fitted, rate)(pages, strictness)
 
@@ -217,22 +222,25 @@ class Gallery(GalleryKeeper):
             raise ValueError(f"against must be 'writers' or 'pages', not {against!r}")
         if len(self._prepared().fitted.writers) < FEWEST_WRITERS:
             return np.empty(0, np.float32), np.empty(0, np.float32)
-        if against == "pages":
-            ratios = self._prepared("ratios").fitted.parts["ratios"]
-            return ratios.same, ratios.different
-        same, different = self._prepared("held_out").fitted.parts["held_out"]
+        part: Part = "pair_scores" if against == "pages" else "held_out"
+        same, different = self._prepared(*WEIGHING, part).fitted.parts[part]
         return same, different
 
-    def _cluster_enrolled(self, strictness: float) -> list[GroupedPage | Failed]:
+    def check(self) -> list[GalleryFault]:
+        """List writers who seem to be one hand, copies of a page, strays and junk."""
+        return self._on_all_pages(checking.check, *WEIGHING, "index")
+
+    def _on_all_pages(
+        self, work: Callable[[FittedGallery, list[EnrolledPage], Pages], _Found], *parts: Part
+    ) -> _Found:
         while True:  # until no page is removed meanwhile
-            snapshot = self._prepared("pile_context")
+            snapshot = self._prepared(*parts)
             descriptions = snapshot.descriptions
             pages = list(filter(None, snapshot.pages(np.arange(len(descriptions)))))
             if len(pages) == len(descriptions):
-                group = self._guarded(grouping.cluster_enrolled, snapshot.fitted)
-                grouped = group(pages, descriptions, strictness)
+                found = self._guarded(work, snapshot.fitted)(pages, descriptions)
                 if not snapshot.is_torn:
-                    return grouped
+                    return found
 
     def _queries(
         self,
@@ -245,11 +253,11 @@ class Gallery(GalleryKeeper):
     ) -> Iterator[Outcome]:
         can_score = is_search or bool(fitted.writers)
         pages = describe_pages(sources, fitted.method, writers, both_ways=can_score, **batch)
-        scores_of = fitted.whitened_similarities if is_search else fitted.evidence
-        return map(self._guarded(answers.right_way_up, scores_of), pages)
+        prefers_second = partial((searching if is_search else naming).prefers_second, fitted)
+        return map(self._guarded(answers.right_way_up, prefers_second), pages)
 
-    def _with_writers(self, *parts: Part) -> FittedGallery:
-        fitted = self._prepared(*parts).fitted
+    def _with_writers(self) -> FittedGallery:
+        fitted = self._prepared(*WEIGHING).fitted
         if not fitted.writers:
             raise self._file.error("has no page with a writer, so it can only be searched")
         return fitted
@@ -300,10 +308,9 @@ def cluster(
     return grouping.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages, strictness)
 
 
-def _parts_to_name(per: str) -> tuple[Part, ...]:
+def _check_per(per: str) -> None:
     if per not in ("page", "document"):
         raise ValueError(f"per must be 'page' or 'document', not {per!r}")
-    return _NAMING if per == "page" else (*_NAMING, "document_context")
 
 
 def _check_top(top: int) -> int:

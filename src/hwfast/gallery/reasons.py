@@ -8,18 +8,22 @@ from collections.abc import Sequence
 from hwfast.decisions.open_set import FEWEST_WRITERS
 from hwfast.text import page_spans
 
-NO_MATCH = "No enrolled writer matches well enough to be named."
-WEAK_MATCH = "The claimed writer is the nearest, but does not match well enough to be named."
-OTHER_IS_NAMED = "The writing matches another enrolled writer."
-UNLIKE = "The writing is no more like the claimed writer's than like other enrolled writers'."
+NO_MATCH = "The writing matches no enrolled writer."
+WEAK = "The nearest writer matches, but too weakly to be named; more writing may settle it."
+SEVERAL_MATCH = "The writing matches more than one enrolled writer."
+REMOVED = "The writer was removed from the gallery meanwhile."
+WEAK_CLAIM = "The claimed writer matches, but too weakly to say so; more writing may settle it."
+NO_MATCH_TO_CLAIM = "The claimed writer does not match, but may have written so with another pen."
+OTHER_IS_NAMED = "The writing matches another enrolled writer, and not the claimed one."
 OTHER_IS_NEARER = "Another enrolled writer is nearer, but the claimed writer is not ruled out."
+UNLIKE = "The writing differs from the claimed writer's more than one hand almost ever does."
 
 
 def too_few_writers(count: int) -> str:
     """As `undecided` gives it: a clause."""
     return (
-        f"the gallery is too small to tell a match from a stranger: that takes "
-        f"{FEWEST_WRITERS} writers, and it has {count}"
+        f"this method has no calibration of its own, so telling a match from a stranger takes "
+        f"{FEWEST_WRITERS} writers, and the gallery has {count}"
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hwfast.errors import HwfastError
 from hwfast.gallery.answers import descriptions_of, rounded
-from hwfast.gallery.fitted import FittedGallery
+from hwfast.gallery.fitted import FittedGallery, Pages
 from hwfast.gallery.snapshot import Snapshot
 from hwfast.matching.embeddings import Vectors
 from hwfast.matching.search import best_first
@@ -17,6 +17,15 @@ from hwfast.results import (
     Match,
     SearchResult,
 )
+
+# In standard deviations of a page's scores. On IAM and the Arabic set, the wrong way up gained so
+# much for no enrolled writer, and for under a tenth of the strangers.
+_CLEAR_GAIN = 1.25
+
+
+def prefers_second(fitted: FittedGallery, both_ways: Pages) -> bool:
+    first, second = fitted.whitened_similarities(both_ways)
+    return bool(second.max() - first.max() > _CLEAR_GAIN * first.std())
 
 
 def search(

@@ -1,19 +1,20 @@
 """Weighs whether two writings share a writer."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from hwfast.batch import BatchOptions, Source, Sources, describe_pages, each_source
-from hwfast.decisions.likelihood import RatioModel, in_words
+from hwfast.decisions.evidence import weigh
+from hwfast.decisions.likelihood import in_words, pair_score
+from hwfast.decisions.open_set import FEWEST_WRITERS
 from hwfast.errors import BlankPageError, GalleryError, HwfastError, PageError
 from hwfast.gallery.answers import descriptions_of, rounded
-from hwfast.gallery.fitted import FittedGallery, Pages
-from hwfast.matching.embeddings import Embeddings
+from hwfast.gallery.fitted import FittedGallery
 from hwfast.methods import Method
 from hwfast.results import (
     Described,
@@ -25,31 +26,24 @@ from hwfast.text import pages_by_file
 Sides: TypeAlias = tuple[list[Described], list[Described]]
 
 _MEANING = (
-    "The ratio compares how often such a score arises from one writer and from two, among the"
-    " gallery's pages. It is not the probability that the writer is the same, and holds only as"
-    " far as the gallery's script, pens and scans are like these.",
+    "The ratio compares how often so close a match arises from one writer and from two. It is not"
+    " the probability that the writer is the same, and does not allow for disguise or imitation.",
     "It can support an examiner's judgement. It proves nothing alone.",
 )
-_BOUNDED = "The ratio has been cut to the most that this many reference pairs can support."
+_BOUNDED = "The ratio has been cut to the most that its calibration can support."
+_NO_REFERENCE = (
+    "No other writers' pages show how alike hands of this kind are, so the ratio rests on the"
+    " collections that hwfast was calibrated on."
+)
+_FOREIGN = (
+    "The gallery's writing is too unlike this, or its writers are too few, to say much. The ratio"
+    " rests mostly on the collections that hwfast was calibrated on."
+)
+_CHANGED = "A writer who changes pen or style can look like another, so the ratio goes no lower."
 _IDENTICAL = "The two are the same scan, so comparing them says nothing about a writer."
 _SHARED = "The same scan is on both sides, which favours one writer whoever wrote the rest: {}."
 _ODD = "Some of the {} side seems to be in another hand than the rest, and was left out: {}."
 _ENROLLED = "The gallery holds a page that is being compared, which can bias the ratio."
-_HALVES = (
-    "Few writers in the gallery have two pages, so the two halves of a page stood in for pairs by "
-    "one writer. They share pen and sitting, so a ratio that favours two writers may be overstated."
-)
-
-
-class Weight(NamedTuple):
-    """The evidence for one writer, and what it rests on."""
-
-    score: float
-    log10_ratio: float
-    bounds: tuple[float, float]
-    same_writer_pairs: int
-    different_writer_pairs: int
-    caveats: tuple[str, ...]
 
 
 def read_sides(first: Sources, second: Sources, method: Method, batch: BatchOptions) -> Sides:
@@ -88,7 +82,20 @@ def verify(
     is_main = [fitted.in_main_hand(descriptions_of(side)) for side in sides]
     first, second = map(list, map(compress, sides, is_main))
     first_odd, second_odd = map(list, map(compress, sides, map(np.logical_not, is_main)))
-    weight = weigh(fitted, descriptions_of(first), descriptions_of(second))
+    calibration = fitted.method.calibration
+    if not calibration.absolute and len(fitted.writers) < FEWEST_WRITERS:
+        raise GalleryError(
+            f"{fitted.method.name} with these options has no calibration of its own, so a"
+            f" likelihood ratio needs a reference gallery of at least {FEWEST_WRITERS} writers"
+        )
+    case = fitted.pair(descriptions_of(first), descriptions_of(second))
+    evidence = weigh(calibration, [case])
+    (ratio,), (resemblance,) = evidence.log10_ratios(), evidence.resemblance
+    lowest, (highest,) = evidence.bounds()
+    sizes = [
+        round(float(rival.profile.pages)) for rival in compress(case[2:], ~evidence.is_party[0])
+    ]
+    same_pairs = sum(math.comb(size, 2) for size in sizes)
     in_second = set(map(_content, second))
     shared = [page for page in first if _content(page) in in_second]
     caveats = {
@@ -96,41 +103,27 @@ def verify(
         _ODD.format("first", _listed(first_odd)): first_odd,
         _ODD.format("second", _listed(second_odd)): second_odd,
         _ENROLLED: is_enrolled and any(map(is_enrolled, first + second)),
+        _FOREIGN if sizes else _NO_REFERENCE: resemblance < 0.5,
+        _BOUNDED: ratio >= highest,
+        _CHANGED: ratio < lowest + 0.1,
     }
     return Verification(
         PageResult(*first[0].place),
         PageResult(*second[0].place),
-        rounded(weight.score),
-        rounded(weight.log10_ratio),
-        (rounded(weight.bounds[0]), rounded(weight.bounds[1])),
-        weight.same_writer_pairs,
-        weight.different_writer_pairs,
-        in_words(weight.log10_ratio),
-        (*compress(caveats, caveats.values()), *weight.caveats),
+        rounded(pair_score(case)),
+        rounded(ratio),
+        (rounded(lowest), rounded(highest)),
+        same_pairs,
+        math.comb(sum(sizes), 2) - same_pairs,
+        in_words(ratio),
+        (*compress(caveats, caveats.values()), *_MEANING),
+        resemblance=rounded(resemblance),
         first_pages=_places(first),
         second_pages=_places(second),
         first_odd_pages=_places(first_odd),
         second_odd_pages=_places(second_odd),
         method=fitted.method.name,
     )
-
-
-def weigh(fitted: FittedGallery, first: Pages, second: Pages) -> Weight:
-    """Weigh two hands, each pooled from its pages. `fitted` may have no parts."""
-    model: RatioModel | None = fitted.parts.get("ratios")
-    if model is None:
-        raise GalleryError("a likelihood ratio needs a reference gallery")
-    score, log10_ratio = model.compare(_pooled(fitted, first) + _pooled(fitted, second))
-    lowest, highest = model.bounds
-    caveats = {_HALVES: model.by_halves, _BOUNDED: not lowest < log10_ratio < highest}
-    said = (*compress(caveats, caveats.values()), *_MEANING)
-    return Weight(score, log10_ratio, model.bounds, len(model.same), len(model.different), said)
-
-
-def _pooled(fitted: FittedGallery, pages: Pages) -> Embeddings:
-    each, weights = fitted.method.embeddings(pages).load(), fitted.pooling_weights(pages)
-    differences = np.tensordot(weights, each.differences, 1)
-    return replace(each, vectors=weights @ each.vectors, differences=differences)
 
 
 def _content(page: Described) -> bytes:

@@ -24,6 +24,8 @@ class Block(NamedTuple):
     size: int
     weight: float
     """Its say in ranking writers, beside the other blocks'."""
+    gain: float = 1
+    """Its factor in the distances that evidence is drawn from; 0 leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,14 @@ class Embeddings:
     def __getitem__(self, chosen: Indices | NDArray[np.bool_]) -> Self:
         return type(self)(self.vectors[chosen], self.differences[chosen], self.drift)
 
-    def __add__(self, more: Self) -> Self:
-        differences = np.concatenate([self.differences, more.differences])
-        return type(self)(np.concatenate([self.vectors, more.vectors]), differences, self.drift)
-
     def noise(self) -> Vectors:
         """Each vector's expected squared error: the less writing, the more."""
         noise: Vectors = np.square(self.differences).sum(axis=2).mean(axis=1)
         return noise
+
+
+def no_traits(vectors: Vectors) -> Vectors:
+    return vectors[:, :0].copy()
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class LazyEmbeddings:
     differences_of: Callable[[Any], Vectors]
     drift: float = 0
     blocks: Sequence[Block] = ()
+    traits_of: Callable[[Vectors], Vectors] = no_traits
 
     def __len__(self) -> int:
         return len(self.pages)
@@ -120,6 +123,14 @@ def sums_by_group(vectors: Vectors, groups: Indices) -> Vectors:
     """For a batch of vectors, in groups that count from 0."""
     sums: Vectors = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float32) @ vectors
     return sums
+
+
+def concentration(tables: Vectors) -> Vectors:
+    """For each table, the log of how far it is from having full rank: 0 if its rank is one."""
+    scatters = tables.swapaxes(1, 2) @ tables
+    squares = np.einsum("ijk,ijk->i", scatters, scatters)
+    logs: Vectors = np.log((squares + 1e-12) / (np.einsum("ijj->i", scatters) ** 2 + 1e-12))
+    return logs
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -25,7 +25,7 @@ class LinearScore(NamedTuple):
 def linear_template_score(project: Projection, template: Vectors, vector: Vectors) -> LinearScore:
     centre = project.standardise.centre
     centred = vector - centre
-    gains = project.standardise.gains(centred[None])[0] if len(project.standardise.ends) else 1
+    gains = project.standardise.gains(centred[None])[0]
     place, scaled = project.axes @ (centred * gains), project(vector[None])[0]
     shrink = scaled @ place / max(place @ place, np.float32(1e-24))
     weights = template @ project.axes * gains * shrink

@@ -25,7 +25,7 @@ class Standardisation:
 
     @classmethod
     def of(cls, centre: Vectors, blocks: Sequence[Block]) -> Self:
-        sizes, weights = zip(*blocks or [Block(len(centre), 1)], strict=True)
+        sizes, weights, _ = zip(*blocks or [Block(len(centre), 1)], strict=True)
         return cls(centre, np.cumsum(sizes), unit(np.array(weights, np.float32)))
 
     @classmethod

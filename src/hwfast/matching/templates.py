@@ -1,9 +1,6 @@
 """Scores embeddings against enrolled writers, with one template for each.
 
-A template is the mean direction of a writer's pages on the discriminant axes, and ranks best. But
-a stranger of an unusual kind scores high with any writer of that kind. So each writer also has a
-least-squares filter, which answers to their pages and ignores the other enrolled hands, and those
-give the evidence by which a name is given or withheld.
+A template is the mean direction of a writer's pages on the discriminant axes.
 """
 
 import numpy as np
@@ -11,7 +8,6 @@ import numpy as np
 from hwfast.blas import one_blas_thread
 from hwfast.matching.discriminant import fit_discriminant
 from hwfast.matching.embeddings import (
-    Embeddings,
     Indices,
     LazyEmbeddings,
     Model,
@@ -25,10 +21,7 @@ from hwfast.matching.projection import Projection
 
 TEMPLATES = "whitened_templates"
 """The array by which a model is known to hold templates."""
-_FILTERS = "least_squares_filters"
 
-# In mean squared lengths of a writer's mean. Tuned on IAM, the Arabic set, CSAFE and old pages.
-_FILTER_RIDGE = 0.05
 # Powers by which a writer who lies far from the centre draws other hands' short queries, and by
 # which the noise in a mean of few pages lowers the writer's own scores. Tuned on every second
 # writer of IAM, KHATT, AHAWP and CEDAR's "and".
@@ -36,9 +29,9 @@ _PULL_OF_DISTANCE, _ATTENUATION = 0.3, 0.3
 
 
 @one_blas_thread
-def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = None) -> Model:
-    """Fit the discriminant axes, unless they are given, and pass once more over all pages."""
-    axes = axes or fit_discriminant(pages, writers)
+def fit_templates(pages: LazyEmbeddings, writers: Indices) -> Model:
+    """Fit the discriminant axes, and pass once more over all pages."""
+    axes = fit_discriminant(pages, writers)
     project = Projection(axes)
     sums = np.zeros((writers.max() + 1, len(project.axes)), np.float32)
     distances = np.zeros(len(sums), np.float32)
@@ -49,10 +42,7 @@ def fit_templates(pages: LazyEmbeddings, writers: Indices, axes: Model | None = 
     counts = np.bincount(writers)
     distances /= counts
     directions = unit(sums)
-    return axes | {
-        TEMPLATES: directions * _z_norm(directions, project, distances, counts)[:, None],
-        _FILTERS: _filters(directions * distances[:, None]),
-    }
+    return axes | {TEMPLATES: directions * _z_norm(directions, project, distances, counts)[:, None]}
 
 
 def _z_norm(
@@ -72,21 +62,12 @@ def _z_norm(
     return factors
 
 
-def _filters(means: Vectors) -> Vectors:
-    means = means / np.sqrt(np.vdot(means, means) / len(means) + 1e-12)
-    scatter = means.T @ means + _FILTER_RIDGE * np.eye(means.shape[1])
-    filters = np.linalg.solve(scatter, means.T).T.astype(np.float32)
-    scaled: Vectors = filters / np.sqrt(dot_rows(filters, means) + 1e-12)[:, None]
-    return scaled
-
-
 class WriterTemplates:
     """What `fit_templates` gave, ready to score."""
 
     def __init__(self, model: Model) -> None:
         self._project = Projection(model)
         self._templates = model[TEMPLATES]
-        self._filters = model[_FILTERS]
 
     @one_blas_thread
     def score(self, vectors: Vectors) -> Vectors:
@@ -94,20 +75,5 @@ class WriterTemplates:
         scores: Vectors = self._project(vectors) @ self._templates.T
         return scores
 
-    @one_blas_thread
-    def scores_and_evidence(self, vectors: Vectors) -> tuple[Vectors, Vectors]:
-        """Give `score`, and what each writer's least-squares filter makes of each page."""
-        places = self._project(vectors)
-        return places @ self._templates.T, places @ self._filters.T
-
     def linear_score(self, vector: Vectors, writer: int) -> LinearScore:
         return linear_template_score(self._project, self._templates[writer], vector)
-
-
-def pooling_weights(pages: Embeddings) -> Vectors:
-    """Each page's say among pages by one hand, as a row: the inverse of its noise."""
-    weights = 1 / np.maximum(pages.noise(), 1e-9)
-    # A page too short to show its noise must not outweigh the rest.
-    weights = np.minimum(weights, 2 * np.median(weights))[None]
-    shares: Vectors = weights / weights.sum()
-    return shares

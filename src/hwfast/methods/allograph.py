@@ -21,7 +21,7 @@ from hwfast._core.allograph import (
     WINDOWS,
     describe_allographs,
 )
-from hwfast.matching.embeddings import Block, Vectors
+from hwfast.matching.embeddings import Block, Vectors, concentration
 from hwfast.methods.base import Description, Method
 from hwfast.methods.contour import Contour
 from hwfast.page import Page
@@ -45,10 +45,12 @@ class Allograph(Method):
     drift = 45
     fitting_options = ("seed",)
     # Tuned on every second writer of IAM, KHATT, AHAWP and CEDAR's "and".
+    # Size and pen help to rank, but are no evidence of a hand.
     blocks = (
-        Block(contour.VALUES, 0.7),
-        *[Block(_VALUES, 1)] * len(WINDOWS),
-        Block(SIZE_AND_PEN_VALUES, 0.25),
+        Block(contour.VALUES, 0.7, gain=0.2),
+        Block(_VALUES, 1),
+        Block(_VALUES, 1, gain=0.8),
+        Block(SIZE_AND_PEN_VALUES, 0.25, gain=0),
     )
 
     def describe(self, page: Page) -> Description:
@@ -61,6 +63,18 @@ class Allograph(Method):
         return np.concatenate(
             [_TEXTURE.summarise(texture), shapes, size_and_pen * np.float32(SIZE_AND_PEN_UNIT)]
         )
+
+    def traits(self, embeddings: Vectors) -> Vectors:
+        """A script that is unlike the codebook's shifts all parts alike, in every hand.
+
+        That takes up the windows' fixed length, and so draws its hands together.
+        """
+        windows = embeddings[:, contour.VALUES : _WINDOWS_END].reshape(-1, 2, PARTS, AXES)
+        small, large = windows.swapaxes(0, 1)
+        common = np.square(large.mean(axis=1)).sum(axis=1)
+        coarse = np.square(large[..., : AXES // 4]).sum(axis=(1, 2))
+        shares = np.log(np.column_stack([common, coarse]) + 1e-6)
+        return np.column_stack([_TEXTURE.traits(embeddings), concentration(small), shares])
 
     def halves(self, description: Description) -> tuple[Description, Description]:
         texture, windows, size_and_pen = _split(description)

@@ -8,9 +8,11 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args, get_origin
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.matching.embeddings import Block, Indices, LazyEmbeddings, Vectors
+from hwfast.decisions.evidence import Calibration
+from hwfast.matching.embeddings import Block, Indices, LazyEmbeddings, Vectors, no_traits
 from hwfast.matching.embeddings import Model as Model
 from hwfast.matching.templates import WriterTemplates, fit_templates
+from hwfast.methods.calibrations import ANY_METHOD, CALIBRATIONS
 from hwfast.options import check_count
 from hwfast.page import Page
 
@@ -99,4 +101,18 @@ class Method(ABC):
 
     def embeddings(self, descriptions: Sequence[Description]) -> LazyEmbeddings:
         """The pages as `hwfast.matching` and `hwfast.decisions` take them."""
-        return LazyEmbeddings(descriptions, self.summarise, self.contrasts, self.drift, self.blocks)
+        steps = self.summarise, self.contrasts
+        return LazyEmbeddings(descriptions, *steps, self.drift, self.blocks, self.traits)
+
+    def traits(self, embeddings: Vectors) -> Vectors:
+        """A few numbers for each row that foretell how close together hands of its kind lie."""
+        return no_traits(embeddings)
+
+    @property
+    def calibration(self) -> Calibration:
+        """The constants of the evidence. Other options of describing give another scale."""
+        is_as_fitted = all(
+            getattr(self, option.name) == option.default or option.name in self.fitting_options
+            for option in fields(self)
+        )
+        return CALIBRATIONS.get(self.name, ANY_METHOD) if is_as_fitted else ANY_METHOD

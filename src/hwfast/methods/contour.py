@@ -3,16 +3,20 @@
 src/cpp/handwriting/features/contour_descriptor.hpp gives the layout of a description.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.contour import DIFFERENCE_UNIT, UNIT, VALUES, describe_contours
+from hwfast.matching.embeddings import Vectors, concentration
 from hwfast.methods.base import Description, Method
 from hwfast.page import Page
 
 _NO_CONTRAST = 0x88
+# The first values, as a table: the direction and first turn, by the other two turns.
+_SHORT_CHORDS = 12 * 5, 5 * 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +31,11 @@ class Contour(Method):
 
     def summarise(self, description: Description) -> NDArray[np.float32]:
         return description[:VALUES] * np.float32(UNIT)
+
+    def traits(self, embeddings: Vectors) -> Vectors:
+        """Hands whose short chords bend alike in every direction lie far apart."""
+        shapes = embeddings[:, : math.prod(_SHORT_CHORDS)].reshape(-1, *_SHORT_CHORDS)
+        return concentration(shapes)[:, None]
 
     def halves(self, description: Description) -> tuple[Description, Description]:
         summary, contrast = self.summarise(description), self.contrasts(description)[0]

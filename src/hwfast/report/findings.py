@@ -18,7 +18,7 @@ from hwfast.results import (
     PageResult,
     Verification,
 )
-from hwfast.text import counted, pages_by_file, sentence
+from hwfast.text import pages_by_file, sentence
 
 _MOST_CANDIDATES = 5
 _MOST_PAGES_OF_A_GROUP = 5
@@ -112,15 +112,9 @@ def of_verifications(results: Sequence[Verification], gallery: Gallery | None) -
     distributions = Distributions(*gallery.distributions("pages")) if gallery else None
 
     def finding(result: Verification) -> Finding:
-        ratio, (lowest, highest) = result.log10_likelihood_ratio, result.bounds
+        ratio = result.log10_likelihood_ratio
         first, second = result.first_pages or [result.first], result.second_pages or [result.second]
-        notes = []
-        if result.different_writer_pairs:
-            notes.append(
-                f"The reference has {counted(result.same_writer_pairs, 'pair')} of pages by one "
-                f"writer and {result.different_writer_pairs:,} by two, which can support ratios "
-                f"from {lowest:+.2f} to {highest:+.2f}."
-            )
+        notes = [result.reference_in_words()]
         if is_pooled := len(first) > 1 or len(second) > 1:
             for side, pages in ("first", first), ("second", second):
                 listed = pages_by_file((page.file or "pixels", page.page) for page in pages)

@@ -1,0 +1,1 @@
+"""Fits the model of evidence, and judges the verdicts that it gives."""
