@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import hands
 from benchmarks.labelled import add_folder_options
 from benchmarks.verdicts import tables
 from benchmarks.verdicts.collections import read_collections
@@ -28,10 +29,8 @@ def judge(arguments):
 
     @cache
     def without(base):
-        if arguments.constants != "held-out":
-            return (
-                method.calibration if arguments.constants == "shipped" else calibrations.ANY_METHOD
-            )
+        if arguments.shipped:
+            return method.calibration
         own = [name for name, one in collections.items() if one.known.name == base]
         return fit_calibration(trials, ~np.isin(trials.rows["collection"], own))
 
@@ -42,6 +41,9 @@ def judge(arguments):
     tables.print_naming(judged)
     tables.print_ratios(judged)
     tables.print_groups(collections, calibration_for)
+    if arguments.splices:
+        print()
+        hands.print_rows(arguments.data, arguments.splices)
 
 
 def write(arguments):
@@ -73,9 +75,8 @@ def main():
     add_folder_options(parser)
     parser.add_argument("--method", default=DEFAULT_METHOD, choices=METHOD_NAMES)
     parser.add_argument("--cache", type=Path, help="a folder that keeps the descriptions")
-    parser.add_argument(
-        "--constants", default="held-out", choices=["held-out", "shipped", "any-method"]
-    )
+    parser.add_argument("--shipped", action="store_true", help="judge the package's own constants")
+    parser.add_argument("--splices", type=int, default=40, help="for hands on a page; 0 skips them")
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     (write if arguments.write else judge)(arguments)

@@ -21,6 +21,7 @@ from .explanation import explain as explain
 from .extraction import extract as extract
 from .gallery import Gallery as Gallery
 from .gallery import cluster as cluster
+from .gallery import hands as hands
 from .gallery import verify as verify
 from .kernels import Bitmap as Bitmap
 from .lvq import LVQ as LVQ

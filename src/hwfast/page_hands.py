@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast._core.pieces import PlacedShapes, bands_differ
+from hwfast.decisions.evidence import log_odds_between
 from hwfast.decisions.hands import FEWEST_LETTERS, WEIGHTS, Mask, Pieces, Terms, part_hands
+from hwfast.decisions.writings import writings_of
 from hwfast.errors import BlankPageError
 from hwfast.methods.contour import Contour
 from hwfast.page import Page
@@ -83,14 +85,10 @@ def describe_hands(
 
 
 def evidence_of_one_writer(page: Page, one: Mask, other: Mask) -> float:
-    """A rough log10 likelihood ratio for two sets of lines, each at its own size and skew.
-
-    It falls with their squared distance beyond their noise, and is 0 where that is 65.
-    """
+    """The log10 odds for two sets of lines, each described at its own size and skew."""
     try:
         descriptions = [_JUDGE.describe(page.with_lines(lines)) for lines in (one, other)]
     except BlankPageError:
         return np.inf
-    parts = _JUDGE.embeddings(descriptions).load()
-    distance = np.square(parts.vectors[0] - parts.vectors[1]).sum() - parts.noise().sum()
-    return float(2 * np.log(80 / (max(distance, 0) + 15)))
+    odds = log_odds_between(_JUDGE.calibration, writings_of(_JUDGE.embeddings(descriptions)))
+    return float(odds[0, 1] / np.log(10))

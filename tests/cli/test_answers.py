@@ -24,6 +24,8 @@ def test_identify_gives_python_s_answers_in_every_format(hwfast, records, world,
             "writer": one.writer,
             "candidates": [{"writer": c.writer, "score": c.score} for c in one.candidates],
             "reason": one.reason,
+            "twins": [],
+            "other_hands": 0,
         }
         for one in expected
     ]
@@ -34,11 +36,12 @@ def test_identify_gives_python_s_answers_in_every_format(hwfast, records, world,
     table = hwfast(*command).stdout.splitlines()
     assert [line.split()[2] for line in table[1:5]] == [*world.query_writers[:3], "(none)"]
     assert [one.reason is None for one in expected] == [True, True, True, False]
-    assert (table[4].split()[3], table[6]) == ("[1]", f"[1] {expected[3].reason}")
+    assert (table[4].split()[3:5], table[6]) == (["0", "[1]"], f"[1] {expected[3].reason}")
 
 
-def test_a_small_gallery_says_so_in_the_answer(hwfast, records, world, tmp_path):
-    hwfast("enroll", world.folder / "unknown", "-g", tmp_path / "g.db")
+def test_a_small_gallery_of_unknown_scale_says_so(hwfast, records, world, tmp_path):
+    method = "--method", "fragments", "--option", "window=40"
+    hwfast("enroll", world.folder / "unknown", "-g", tmp_path / "g.db", *method)
     command = ["identify", world.files[0], "-g", tmp_path / "g.db"]
     (line,) = records(*command)
     assert line["writer"] is None

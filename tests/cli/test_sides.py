@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 import hwfast as library
-from hwfast.gallery import verifying
 from tests.gallery.world import save_document
 
 
@@ -35,21 +34,15 @@ def test_folders_that_share_a_scan(hwfast, records, world, enrolled, tmp_path):
     assert "input" in hwfast(*command, "--output", inside, status=2).stderr
 
 
-def test_no_gallery_is_needed_around_the_weighing(hwfast, world, tmp_path, monkeypatch):
-    seen = []
-
-    def weigh(fitted, first, second):
-        seen.append((fitted.method.name, fitted.parts, len(first), len(second)))
-        return verifying.Weight(0.5, 1.5, (-2, 2), 0, 0, ())
-
-    monkeypatch.setattr(verifying, "weigh", weigh)
+def test_no_gallery_is_needed(hwfast, world, tmp_path):
     pair = world.queries[0], world.folder / "unknown" / "writer-02"
     hwfast("verify", *pair, "--method", "contour", "--report", tmp_path / "r.html")
-    assert "moderate support for one writer" in (tmp_path / "r.html").read_text()
+    assert "support for two different writers" in (tmp_path / "r.html").read_text()
     first, *second = (np.asarray(Image.open(file)) for file in world.queries[:2])
     result = library.verify(first, second, jobs=1)
     assert library.explain(result, sources=[first, second]).known_pages == 1
-    assert seen == [("contour", {}, 1, 2), ("allograph", {}, 1, 1)]
+    assert result.log10_likelihood_ratio > 1
+    assert result.resemblance == result.different_writer_pairs == 0
 
 
 def test_what_does_not_go_together_is_refused(hwfast, world, enrolled):

@@ -68,8 +68,7 @@ def test_a_user_s_method_works_everywhere(method, pages, world, tmp_path):  # no
 def test_without_its_method_a_gallery_can_be_managed_but_not_asked(pages, tmp_path):
     with hwfast.Gallery(path := tmp_path / "g.db", Coarse) as gallery:
         gallery.enroll(*(some[:24:2] for some in pages))
-        with pytest.raises(GalleryError, match="cannot be split into halves"):
-            gallery.verify(*pages[0][-2:])
+        assert gallery.verify(*pages[0][-2:]).log10_likelihood_ratio > 0
     with hwfast.Gallery(path) as gallery:
         assert gallery.remove("writer-01") == 1
         with pytest.raises(GalleryError, match="made with coarse, which is not a method of"):

@@ -2,6 +2,7 @@ import math
 import shutil
 from dataclasses import replace
 from itertools import combinations
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -38,13 +39,19 @@ def medians(sample):
     return {one.name: one.known.median for one in compare_measures([], [measure_lines(sample)])}
 
 
+def explained_whole(gallery, pixels):
+    """As if the second hand had not been seen, so that it has its shares too."""
+    with mock.patch("hwfast.page_hands.find_hands", return_value=[]):
+        (answer,) = gallery.identify([pixels], jobs=1)
+        return explain(answer, gallery, "writer-01", sources=[pixels])
+
+
 @pytest.fixture(scope="module")
 def mixed(gallery):
     """A page whose upper half is by writer-01 and lower half by writer-02, and where they meet."""
     upper, lower = (write_page(writer, 7, lines=3) for writer in (1, 2))
     pixels = np.vstack([upper, lower])
-    (answer,) = gallery.identify([pixels])
-    return pixels, len(upper), explain(answer, gallery, "writer-01", sources=[pixels])
+    return pixels, len(upper), explained_whole(gallery, pixels)
 
 
 def test_the_shares_add_up_to_the_score_of_each_kind_of_answer(gallery, queries):
@@ -105,7 +112,7 @@ def test_cuttings_are_in_colour_and_upright_from_a_turned_and_cropped_scan(galle
 @pytest.mark.parametrize("quarters", [0, 1])
 def test_the_map_colours_and_frames_the_places_of_the_shares(gallery, mixed, quarters):
     pixels = np.rot90(mixed[0], quarters)
-    why = explain(gallery.identify([pixels])[0], gallery, "writer-01", sources=[pixels])
+    why = explained_whole(gallery, pixels)
     forms = why.agreeing[0], why.differing[0]
     drawn = draw_map(sample_of(pixels), why.shares, forms)
     red, _, blue = np.int16(drawn.picture).transpose(2, 0, 1)

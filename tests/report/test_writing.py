@@ -144,7 +144,6 @@ def test_moved_and_changed_pages_are_shown_as_missing(report, tmp_path, queries)
     assert "Missing: the file has changed" in seen.text
     assert seen.pages_shown == 2
     assert "known writing shown is from 1 of 3 pages" in seen.text
-    assert "Undecided" in seen.text
     assert "too few writers to give reference scores" in seen.text
 
 

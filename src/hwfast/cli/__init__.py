@@ -25,6 +25,7 @@ _SUMMARIES = {
     "verify": "Weigh whether two scans, or a scan and a claim, share a writer.",
     "search": "Find the pages of a gallery that are most like each page.",
     "cluster": "Group unlabelled pages by hand.",
+    "hands": "Tell how many hands a page has, and which lines are whose.",
     "evaluate": "Measure accuracy on scans whose writers are known.",
     "extract": "Write descriptors, word features and boxes to a table.",
     "inspect": "Draw the ink, lines and words found on a scan.",

@@ -41,7 +41,7 @@ def check_claims(
     lists = _PAGE_LISTS if per == "document" else ()
     columns = ["nearest", "nearest_score", "undecided"]
     if run.format == "table":
-        columns = [*lists[:1], "reason", "nearest"]
+        columns = [*lists[:1], "other_hands", "reason", "nearest"]
     run.answer_pages(
         "Checking",
         [scan.file for scan in claimed],
@@ -51,7 +51,7 @@ def check_claims(
         gallery,
         other_inputs=[claims],
         settings={"claims": claims, "false_accept_rate": rate, "per": per},
-        after_turn=["reason", *lists],
+        after_turn=["reason", *lists, "other_hands"],
         summary=summary,
     )
 
@@ -72,5 +72,6 @@ def _write(form: str, rows: Rows, result: ClaimCheck) -> None:
     row["reason"] = rows.cite(result.reason)
     if isinstance(result, DocumentClaimCheck):
         row |= page_lists(form, result, _PAGE_LISTS)
+    row["other_hands"] = result.other_hands
     rows.note(_VERDICTS)
     rows.write(row)

@@ -49,7 +49,7 @@ def identify(
         if run.format == "csv":
             ranks = range(1, min(top, len(gallery.writers())) + 1)
             columns += [f"{name}_{rank}" for rank in ranks for name in ("candidate", "score")]
-        columns += ["undecided"] if run.format == "csv" else ["reason", "candidates"]
+        columns += ["undecided"] if run.format == "csv" else ["other_hands", "reason", "candidates"]
         run.answer_pages(
             "Identifying",
             files,
@@ -60,7 +60,7 @@ def identify(
             partial(_write, run.format),
             gallery,
             settings={"top": top, "false_accept_rate": false_accept_rate, "per": per},
-            after_turn=["reason", "twins"],
+            after_turn=["reason", "other_hands", "twins"],
         )
 
 
@@ -87,4 +87,4 @@ def _write(form: str, rows: Rows, result: Identification) -> None:
     if result.twins and form == "table":
         row["writer"] = " or ".join((str(result.writer), *result.twins))
         rows.note(_TWINS)
-    rows.write(row | {"reason": rows.cite(result.reason)})
+    rows.write(row | {"reason": rows.cite(result.reason), "other_hands": result.other_hands})

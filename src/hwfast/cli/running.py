@@ -38,7 +38,7 @@ class Run:
     @contextmanager
     def resumable(self, inputs: Sequence[str]) -> Iterator[BatchOptions]:
         """Refuse bad places before the work, and keep a journal until the output is in place."""
-        batch = self.batch | BatchOptions(digests=self.report is not None)
+        batch = BatchOptions(digests=self.report is not None) | self.batch
         if self.report is not None:
             if self.output and os.path.realpath(self.output) == os.path.realpath(self.report):
                 raise click.UsageError("--output and --report name the same file")

@@ -9,6 +9,7 @@ from hwfast.errors import PageError
 from hwfast.explanation.samples import Sample
 from hwfast.gallery import Gallery
 from hwfast.page import Page
+from hwfast.page_hands import main_hand
 from hwfast.results import EnrolledPage, PageResult
 from hwfast.scans import Crop, ReadOptions, Scan, ScanFile, contents_of, cropped, to_scan
 
@@ -71,7 +72,7 @@ class Samples:
         found = Page(scan)
         # A gallery may have overruled the turn.
         is_overruled = isinstance(page, PageResult) and page.turn == (found.turn + 180) % 360
-        return Sample(scan, found.turned_round() if is_overruled else found, dpi)
+        return Sample(scan, main_hand(found.turned_round() if is_overruled else found), dpi)
 
     def _scan(self, page: Scored) -> tuple[Scan, float | None]:
         source: str | bytes | None = page.file

@@ -1,6 +1,6 @@
 """A file of enrolled pages, and the questions that it answers."""
 
-from hwfast.gallery.gallery import Gallery, cluster, verify
+from hwfast.gallery.gallery import Gallery, cluster, hands, iter_hands, verify
 from hwfast.results import (
     Admission,
     Candidate,
@@ -13,8 +13,10 @@ from hwfast.results import (
     Enrolment,
     GalleryFault,
     GroupedPage,
+    Hand,
     Identification,
     Match,
+    PageHands,
     PageResult,
     SearchResult,
     Verification,
@@ -33,11 +35,15 @@ __all__ = [
     "Gallery",
     "GalleryFault",
     "GroupedPage",
+    "Hand",
     "Identification",
     "Match",
+    "PageHands",
     "PageResult",
     "SearchResult",
     "Verification",
     "cluster",
+    "hands",
+    "iter_hands",
     "verify",
 ]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import SupportsFloat, TypeVar
 
@@ -30,8 +29,7 @@ def right_way_up(prefers_second: Callable[[Pages], bool], page: Outcome) -> Outc
         return page
     if not prefers_second([page.description, page.turned_round]):
         return page
-    turn = ((page.turn or 0) + 180) % 360
-    return replace(page, description=page.turned_round, turned_round=page.description, turn=turn)
+    return page.other_way_up()
 
 
 def page_by_page(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import compress, groupby
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from hwfast.decisions.open_set import is_accepted, is_unlike
 from hwfast.errors import BlankPageError, PageError
 from hwfast.gallery import reasons
 from hwfast.gallery.answers import descriptions_of, rounded
+from hwfast.gallery.attributing import with_other_hands
 from hwfast.gallery.fitted import FittedGallery
 from hwfast.gallery.naming import Question, as_one_hand, each_page, name, weigh_writers
 from hwfast.results import (
@@ -45,7 +47,8 @@ def check_pages(
 
     def answer(page: Described) -> ClaimCheck:
         check = next(checks)
-        return ClaimCheck(*page.place, *check[:-1], reason=check.reason)
+        main = ClaimCheck(*page.place, *check[:-1], reason=check.reason)
+        return with_other_hands(main, [page], partial(check_pages, fitted, 1, rate))
 
     return [answer(p) if p.writer in fitted.writer_numbers else _bad_claim(p) for p in pages]
 
@@ -102,7 +105,7 @@ def check_script(
         doubt = reasons.other_hand(odd) if odd else reasons.unread(_numbers(failed))
     if doubt:
         check = check._replace(verdict="inconclusive", reason=doubt)
-    return DocumentClaimCheck(
+    script = DocumentClaimCheck(
         *pages[0].place,
         *check[:-1],
         reason=check.reason,
@@ -111,6 +114,7 @@ def check_script(
         odd_pages=odd,
         failed_pages=_numbers(failed),
     )
+    return with_other_hands(script, pages, partial(check_pages, fitted, 1, rate))
 
 
 def _check(

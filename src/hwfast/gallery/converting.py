@@ -134,7 +134,7 @@ class _Conversion:
             sent, awaited = tee(group)
             scans = (LabelledScan(one.file, None, one.page.page, one.page.crop) for one in sent)
             batch = self._batch | BatchOptions(read=self._with(folder), digests=True, progress=None)
-            with closing(describe_pages(scans, self._method, **batch)) as outcomes:
+            with closing(describe_pages(scans, self._method, hands="several", **batch)) as outcomes:
                 for outcome, one in zip(outcomes, awaited, strict=True):
                     if isinstance(outcome, Failed):
                         self._causes[one.id, one.page] = outcome.error.cause

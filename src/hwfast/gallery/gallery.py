@@ -14,12 +14,22 @@ from hwfast.decisions.open_set import (
     FEWEST_WRITERS,
     check_false_accept_rate,
 )
-from hwfast.gallery import answers, checking, claims, grouping, naming, searching, verifying
+from hwfast.gallery import (
+    answers,
+    attributing,
+    checking,
+    claims,
+    grouping,
+    naming,
+    searching,
+    verifying,
+)
 from hwfast.gallery.fitted import WEIGHING, FittedGallery, Pages, Part
 from hwfast.gallery.keeping import GalleryKeeper
 from hwfast.matching.embeddings import Vectors
 from hwfast.methods import DEFAULT_METHOD, MethodChoice, Options, make_method
 from hwfast.options import check_finite
+from hwfast.page_hands import HandSearch
 from hwfast.results import (
     ClaimCheck,
     Described,
@@ -30,6 +40,7 @@ from hwfast.results import (
     GroupedPage,
     Identification,
     Outcome,
+    PageHands,
     SearchResult,
     Verification,
 )
@@ -145,6 +156,29 @@ class Gallery(GalleryKeeper):
             return answers.page_by_page(pages, self._guarded(claims.check_pages, fitted, *limits))
         return claims.script_by_script(pages, self._guarded(claims.check_script, fitted, *limits))
 
+    def hands(
+        self,
+        sources: Sources,
+        *,
+        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        **batch: Unpack[BatchOptions],
+    ) -> list[PageHands | Failed]:
+        """Find which lines of each page are in which hand, and name each as `identify` would."""
+        return list(self.iter_hands(sources, false_accept_rate=false_accept_rate, **batch))
+
+    def iter_hands(
+        self,
+        sources: Sources,
+        *,
+        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+        **batch: Unpack[BatchOptions],
+    ) -> Iterator[PageHands | Failed]:
+        rate = check_false_accept_rate(false_accept_rate)
+        fitted = self._prepared(*_NAMING).fitted
+        identify = self._guarded(naming.identify, fitted, 1, rate) if fitted.writers else None
+        pages = self._queries(fitted, sources, None, batch, hands="all")
+        return answers.page_by_page(pages, partial(attributing.list_hands, identify))
+
     def search(
         self,
         sources: Sources,
@@ -250,9 +284,12 @@ class Gallery(GalleryKeeper):
         batch: BatchOptions,
         *,
         is_search: bool = False,
+        hands: HandSearch = "several",
     ) -> Iterator[Outcome]:
         can_score = is_search or bool(fitted.writers)
-        pages = describe_pages(sources, fitted.method, writers, both_ways=can_score, **batch)
+        pages = describe_pages(
+            sources, fitted.method, writers, both_ways=can_score, hands=hands, **batch
+        )
         prefers_second = partial((searching if is_search else naming).prefers_second, fitted)
         return map(self._guarded(answers.right_way_up, prefers_second), pages)
 
@@ -304,8 +341,18 @@ def cluster(
     """
     strictness = check_finite("strictness", strictness)
     chosen = make_method(method, options, preset=preset)
-    pages = list(describe_pages(sources, chosen, **batch))
+    pages = list(describe_pages(sources, chosen, hands="several", **batch))
     return grouping.cluster(FittedGallery(chosen), DEFAULT_FALSE_ACCEPT_RATE, pages, strictness)
+
+
+def hands(sources: Sources, **batch: Unpack[BatchOptions]) -> list[PageHands | Failed]:
+    """Find which lines of each page are in which hand, with no gallery and so no names."""
+    return list(iter_hands(sources, **batch))
+
+
+def iter_hands(sources: Sources, **batch: Unpack[BatchOptions]) -> Iterator[PageHands | Failed]:
+    pages = describe_pages(sources, make_method("contour"), hands="all", **batch)  # the quickest
+    return answers.page_by_page(pages, partial(attributing.list_hands, None))
 
 
 def _check_per(per: str) -> None:

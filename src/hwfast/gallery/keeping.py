@@ -170,7 +170,13 @@ class GalleryKeeper:
         regions = read.regions
         stored = None if regions else StoredPages(self._database, read).of_gone_file
         pages = describe_pages(
-            sources, method, writers, known=None if regions else known, stand_ins=stored, **batch
+            sources,
+            method,
+            writers,
+            known=None if regions else known,
+            stand_ins=stored,
+            hands="several",
+            **batch,
         )
         self._database.create(record_of(method))
         self._owes_fit = True

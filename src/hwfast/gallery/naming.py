@@ -57,7 +57,9 @@ def identify(
 ) -> list[Identification]:
     namings = name(fitted, each_page(fitted, descriptions_of(pages)), top, rate)
     return [
-        Identification(*page.place, *one[:3], reason=one.reason, twins=one.twins)
+        Identification(
+            *page.place, *one[:3], reason=one.reason, other_hands=page.other_hands, twins=one.twins
+        )
         for page, one in zip(pages, namings, strict=True)
     ]
 
@@ -71,6 +73,7 @@ def identify_document(
         *pages[0].place,
         *named[:3],
         reason=named.reason,
+        other_hands=max(page.other_hands for page in pages),
         twins=named.twins,
         pages=tuple(page.page for page in pages),
         blank_pages=tuple(page.page for page in blank),

@@ -61,7 +61,9 @@ def read_sides(first: Sources, second: Sources, method: Method, batch: BatchOpti
 
     written: tuple[dict[bytes, Described], ...] = {}, {}
     blank: dict[int, PageError] = {}
-    with closing(describe_pages(sources(), method, **batch | BatchOptions(digests=True))) as pages:
+    with closing(
+        describe_pages(sources(), method, hands="several", **batch | BatchOptions(digests=True))
+    ) as pages:
         for page in pages:
             if isinstance(page, Described):
                 written[side_of[page.source]].setdefault(_content(page), page)
