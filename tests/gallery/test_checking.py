@@ -54,7 +54,7 @@ def test_they_sway_no_answer(spoilt, world):
 def test_junk_is_listed_though_it_comes_in_twos(tmp_path):
     pages = [write_page(writer, 1, lines=LINES) for writer in range(12)]
     # Cleaning refuses most real junk, so writing that is squashed flat stands in for it.
-    junk = [Image.fromarray(write_page(n, 1)).resize((6000, 700), Image.BICUBIC) for n in (20, 21)]
+    junk = [Image.fromarray(write_page(20, n)).resize((6000, 700), Image.BICUBIC) for n in (1, 2)]
     with Gallery(tmp_path / "g.db", Contour()) as gallery:
         assert gallery.enroll(pages + junk, range(14)).added == 14
         assert [one.writers for one in gallery.check() if one.kind == "junk"] == [("12",), ("13",)]

@@ -33,6 +33,10 @@ _FITTING, _FOREIGN = 1.2, 2
 _CLOSER_SET = 1.5, 4.5
 # With so many rivals beyond the first, a reference has half its say.
 _HALF_A_REFERENCE = 2
+# About what the methods of known scale give for a unit less of log squared distance.
+_ODDS_OF_NEARNESS = 5
+# The share of a remainder that is noise, where the method cannot tell.
+_USUAL_NOISE = 0.3
 # In rivals' noise. It keeps near copies among them from being told apart.
 _RIDGE = 0.3
 _TINY = 1e-9
@@ -64,8 +68,8 @@ class Evidence(NamedTuple):
     """The part of that which needs no gallery."""
     resemblance: Floats
     """From 0 to 1: how much say the rivals had."""
-    with_rivals: Floats
-    """(case, 2, rival): each side's absolute log odds with each rival."""
+    with_each: Floats
+    """(case, 2, writing): each side's absolute log odds, or a stand-in if the scale is unknown."""
     is_party: NDArray[np.bool_]
     """(case, rival): whether it was left out for being in one of the compared hands."""
     noise: Floats
@@ -135,16 +139,20 @@ def weigh_lineups(calibration: Calibration, cases: Lineups) -> Evidence:
     every, profiles = slice(None), cases.profiles
     sides, each = profiles.at(every, slice(2), None), profiles.at(every, None)
     odds = absolute_log_odds(calibration, cases.block_distances, sides, each)
+    absolute = odds[:, 0, 1]
+    if not calibration.absolute:
+        distances = cases.distances[:, :2] + _TINY
+        usual = _quantile(distances.min(axis=1)[:, 2:], cases.is_present[:, 2:], 0.5)
+        odds = _ODDS_OF_NEARNESS * np.log(usual[:, None, None] / distances)
     is_party = _is_party(odds[:, :, 2:].max(axis=1), cases.is_present[:, 2:])
     is_rival = cases.is_present[:, 2:] & ~is_party
     resemblance, terms = _against_rivals(cases, is_rival)
     resemblance *= _is_of_their_kind(calibration, profiles.traits, is_rival)
-    absolute = odds[:, 0, 1]
     terms.append(absolute)
     log_odds = absolute + resemblance * weighted_sum(calibration.relative, terms)
     noises = profiles.noise[:, :2].sum(axis=2)
     noise = np.where(noises.all(axis=1), noises.max(axis=1), np.inf)
-    return Evidence(log_odds, absolute, resemblance, odds[:, :, 2:], is_party, noise, terms)
+    return Evidence(log_odds, absolute, resemblance, odds, is_party, noise, terms)
 
 
 def _is_party(odds: Floats, is_present: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -215,7 +223,7 @@ def _against_rivals(cases: Lineups, is_rival: NDArray[np.bool_]) -> tuple[Floats
         correlation,
         standing,
         margin.mean(axis=1),
-        np.log(np.clip(pair_noise / size, 0.02, 2)),
+        np.log(np.clip(np.where(pair_noise > 0, pair_noise / size, _USUAL_NOISE), 0.02, 2)),
         known.sum(axis=1) / told,
         drift,
     ]

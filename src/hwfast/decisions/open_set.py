@@ -41,15 +41,15 @@ def is_accepted(
 
 def is_contested(evidence: Evidence) -> NDArray[np.bool_]:
     """Whether the first writing is rather in a rival's hand, which is not the second's."""
-    first, _ = evidence.with_rivals.swapaxes(0, 1)
-    is_better = evidence.is_party & (first > evidence.absolute[:, None])
+    odds = evidence.with_each[:, 0]
+    is_better = evidence.is_party & (odds[:, 2:] > odds[:, 1:2])
     contested: NDArray[np.bool_] = (is_better & ~twins(evidence)).any(axis=1)
     return contested
 
 
 def twins(evidence: Evidence) -> NDArray[np.bool_]:
     """(case, rival): whether it seems to be the second writing's hand under another name."""
-    return evidence.is_party & (evidence.with_rivals[:, 1] > SAME_HAND)
+    return evidence.is_party & (evidence.with_each[:, 1, 2:] > SAME_HAND)
 
 
 def is_unlike(calibration: Calibration, evidence: Evidence) -> NDArray[np.bool_]:

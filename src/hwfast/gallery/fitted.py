@@ -111,7 +111,7 @@ class FittedGallery:
         main = hands_among(self.method.calibration, pages)[0]
         # The gallery tells more hands apart than the pages alone can.
         anchor = main[medoid([pages[n] for n in main])]
-        is_main = np.arange(len(pages)) == anchor
+        is_main: NDArray[np.bool_] = np.arange(len(pages)) == anchor
         nearness = self.nearness(document)
         for some in in_blocks(main.tolist(), PAGES_A_BLOCK):
             rivals = (self.enrolled.nearest(nearness[n] + nearness[anchor]) for n in some)

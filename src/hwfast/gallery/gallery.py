@@ -174,7 +174,7 @@ class Gallery(GalleryKeeper):
         **batch: Unpack[BatchOptions],
     ) -> Iterator[PageHands | Failed]:
         rate = check_false_accept_rate(false_accept_rate)
-        fitted = self._prepared(*_NAMING).fitted
+        fitted = self._prepared(*WEIGHING).fitted
         identify = self._guarded(naming.identify, fitted, 1, rate) if fitted.writers else None
         pages = self._queries(fitted, sources, None, batch, hands="all")
         return answers.page_by_page(pages, partial(attributing.list_hands, identify))
