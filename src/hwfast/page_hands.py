@@ -12,14 +12,14 @@ from hwfast.decisions.evidence import log_odds_between
 from hwfast.decisions.hands import FEWEST_LETTERS, WEIGHTS, Mask, Pieces, Terms, part_hands
 from hwfast.decisions.writings import writings_of
 from hwfast.errors import BlankPageError
-from hwfast.methods.contour import Contour
+from hwfast.methods.allograph import Allograph
 from hwfast.page import Page
 
 HandSearch: TypeAlias = Literal["none", "several", "all"]
 """Which pages have their hands listed: none are sought, those that have several, or all."""
 
 # The same whatever the method in use, so that a page has the same hands in every gallery.
-_JUDGE = Contour()
+_JUDGE = Allograph()
 
 
 class DescribedHand(NamedTuple):

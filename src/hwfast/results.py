@@ -227,7 +227,7 @@ class PageHands(PageResult):
 class Verification:
     """The evidence that two writings share a writer, with any gallery as the reference population.
 
-    The ratio says how much more often such a score arises between pages of one writer than of
+    The ratio says how much more often so close a match arises from one writer than from
     two. It is not the probability that the writer is the same.
     """
 

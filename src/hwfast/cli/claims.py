@@ -13,7 +13,7 @@ from hwfast.text import sentence
 
 _PAGE_LISTS = ("pages", "blank_pages", "odd_pages", "failed_pages")
 _VERDICTS = (
-    "A verdict weighs the claimed writer against the others in the gallery. It shows where an"
+    "A verdict weighs the writing against the claimed writer's and the nearest others. It shows where an"
     " examiner should look, and proves nothing alone: a change of pen, posture or years can"
     " contradict a true claim."
 )

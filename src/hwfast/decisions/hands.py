@@ -39,7 +39,7 @@ class Terms(NamedTuple):
     """The log10 likelihood ratio for one writer."""
 
 
-WEIGHTS = Terms(-1.17, 5.37, -3.29, -1.29, 8.28, -0.92)
+WEIGHTS = Terms(0.18, 5.04, -2.79, -1.41, 9.97, -0.87)
 """From `python -m benchmarks.hands --splices 40`, fitted on all of its collections."""
 
 

@@ -48,12 +48,14 @@ def in_words(log10_ratio: float) -> str:
     size = abs(log10_ratio)
     strength = next((word for least, word in _STRENGTHS if size >= least), None)
     if strength is None:
-        return "This score is about as likely from one writer as from two. It supports neither."
+        return (
+            "So close a match is about as likely from one writer as from two. It supports neither."
+        )
     times = f"{float(f'{10**size:.2g}'):,.12g}"
     likelier, other = "one writer", "two different writers"
     if log10_ratio < 0:
         likelier, other = other, likelier
     return (
-        f"This score is about {times} times as likely from {likelier} as from {other}."
+        f"So close a match is about {times} times as likely from {likelier} as from {other}."
         f" That is {strength} support for {likelier}."
     )

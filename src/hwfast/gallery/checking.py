@@ -31,7 +31,7 @@ _FEWEST_PAGES_TO_FIND_JUNK = 10
 # Copies have the same words in the same places, and so share their split-half differences.
 _SHARED_DIFFERENCES = 0.25
 # In a gallery of any size, about so many pairs of look-alikes are taken for twins.
-_FALSE_TWINS = 0.1
+_FALSE_TWINS = 0.5
 
 
 @one_blas_thread

@@ -47,6 +47,11 @@ def of_identifications(results: Sequence[Identification], gallery: Gallery) -> C
         nearest = zip(roles, result.candidates, strict=False)
         hands = [_hand(role, one.writer, one.score, enrolled) for role, one in nearest]
         notes = _sentences([result.reason])
+        if result.twins:
+            notes.append(f"The same hand seems to be enrolled as {' and '.join(result.twins)} too.")
+        if result.other_hands:
+            others = counted(result.other_hands, "other hand")
+            notes.append(f"This is about the main hand. The page seems to have {others} too.")
         if isinstance(result, DocumentIdentification):
             notes += _document_notes(result)
             hands = _document_hands(result, hands)
