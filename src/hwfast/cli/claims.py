@@ -13,9 +13,9 @@ from hwfast.text import sentence
 
 _PAGE_LISTS = ("pages", "blank_pages", "odd_pages", "failed_pages")
 _VERDICTS = (
-    "A verdict weighs the writing against the claimed writer's and the nearest others. It shows where an"
-    " examiner should look, and proves nothing alone: a change of pen, posture or years can"
-    " contradict a true claim."
+    "A verdict weighs the writing against the claimed writer's and the nearest others. It shows"
+    " where an examiner should look, and proves nothing alone: a change of pen, posture or years"
+    " can contradict a true claim."
 )
 
 

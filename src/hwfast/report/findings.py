@@ -18,7 +18,7 @@ from hwfast.results import (
     PageResult,
     Verification,
 )
-from hwfast.text import pages_by_file, sentence
+from hwfast.text import counted, pages_by_file, sentence
 
 _MOST_CANDIDATES = 5
 _MOST_PAGES_OF_A_GROUP = 5
