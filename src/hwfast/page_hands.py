@@ -31,7 +31,7 @@ class DescribedHand(NamedTuple):
     """None if it wrote too little for the method."""
 
 
-class Writing(NamedTuple):
+class MainHand(NamedTuple):
     """A page's main hand as a method describes it, and its hands if they are listed."""
 
     description: NDArray[Any]
@@ -65,7 +65,7 @@ def main_hand(page: Page) -> Page:
 
 def describe_hands(
     describe: Callable[[Page], NDArray[Any]], page: Page, search: HandSearch
-) -> Writing:
+) -> MainHand:
     def listed(lines: Mask, description: NDArray[Any] | None) -> DescribedHand:
         return DescribedHand(np.flatnonzero(lines), page.lines[lines], description)
 
@@ -77,11 +77,11 @@ def describe_hands(
 
     hands = tuple(map(described, [] if search == "none" else find_hands(page)))
     if hands and hands[0].description is not None:
-        return Writing(hands[0].description, hands)
+        return MainHand(hands[0].description, hands)
     description = describe(page)
     if search == "all" and not hands:
         hands = (listed(np.ones(len(page.lines), np.bool_), description),)
-    return Writing(description, hands)
+    return MainHand(description, hands)
 
 
 def evidence_of_one_writer(page: Page, one: Mask, other: Mask) -> float:

@@ -22,7 +22,7 @@ from hwfast.batch.sources import Document
 from hwfast.batch.work import Describer
 from hwfast.errors import HwfastError, PageError
 from hwfast.output import companion, is_stream
-from hwfast.page_hands import DescribedHand, HandSearch, Writing
+from hwfast.page_hands import DescribedHand, HandSearch, MainHand
 from hwfast.results import Described
 from hwfast.scans import Crop, ReadOptions
 from hwfast.scans.finding import PathName
@@ -121,14 +121,14 @@ def _pack(page: Described) -> bytes:
     return npy.getvalue()
 
 
-def _unpack(data: bytes) -> Writing:
+def _unpack(data: bytes) -> MainHand:
     npy = BytesIO(data)
     read = partial(np.lib.format.read_array, npy, allow_pickle=False)
     description, hands = read(), []
     while npy.tell() < len(data):
         rows, boxes, own = read(), read(), read()
         hands.append(DescribedHand(rows, boxes, own if own.size else None))
-    return Writing(description, tuple(hands))
+    return MainHand(description, tuple(hands))
 
 
 def _open(path: Path, output: PathName) -> sqlite3.Connection | None:

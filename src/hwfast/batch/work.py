@@ -12,7 +12,7 @@ from hwfast.batch.sources import Content
 from hwfast.errors import BlankPageError, PageError, is_from_signal_handler
 from hwfast.lazy import at_fork
 from hwfast.page import Page
-from hwfast.page_hands import HandSearch, Writing, describe_hands
+from hwfast.page_hands import HandSearch, MainHand, describe_hands
 from hwfast.scans import Crop, ReadOptions, Scan, ScanFile, Stamp, cropped
 
 
@@ -32,7 +32,7 @@ class Task(NamedTuple):
 
 
 class Reply(NamedTuple):
-    result: Writing | PageError | None
+    result: MainHand | PageError | None
     """None if the task only counted pages, or the file does not have the page."""
     page_count: int | None = None
     """0 if the file cannot be opened, and None if the worker did not live to say."""
@@ -40,7 +40,7 @@ class Reply(NamedTuple):
     digest: str = ""
     """Of the very bytes that were decoded: the file may have changed since the caller saw it."""
     turn: int | None = None
-    turned_round: Writing | None = None
+    turned_round: MainHand | None = None
 
 
 class _OpenFile(threading.local):

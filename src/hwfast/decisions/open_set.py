@@ -43,8 +43,7 @@ def is_contested(evidence: Evidence) -> NDArray[np.bool_]:
     """Whether the first writing is rather in a rival's hand, which is not the second's."""
     odds = evidence.with_each[:, 0]
     is_better = evidence.is_party & (odds[:, 2:] > odds[:, 1:2])
-    contested: NDArray[np.bool_] = (is_better & ~twins(evidence)).any(axis=1)
-    return contested
+    return np.asarray((is_better & ~twins(evidence)).any(axis=1))
 
 
 def twins(evidence: Evidence) -> NDArray[np.bool_]:

@@ -6,12 +6,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hwfast.matching.embeddings import Block, LazyEmbeddings, Vectors
+from hwfast.lazy import choose
+from hwfast.matching.embeddings import Block, LazyEmbeddings, Vectors, at_intervals
 
 Floats = NDArray[np.floating[Any]]
 
 RIVALS = 16
 """How many of the nearest other hands a pair is set against. More add time and nothing else."""
+
+MOST_POOLED = 128
+"""Of more pages by one hand, so many are taken at even intervals."""
 
 # The squared distance in some block, over its noise, below which two pages show the same ink.
 # Different pages of five collections came no nearer than 0.5.
@@ -102,6 +106,7 @@ def pool(pages: Sequence[Writing]) -> Writing:
     """The weighted mean of pages by one hand. Copies of a page count once."""
     if len(pages) == 1:
         return pages[0]
+    pages = choose(pages, at_intervals(len(pages), MOST_POOLED))
     profiles = Profile.stack([page.profile for page in pages])
     distances = distances_between(pages)
     is_copy = np.tril(are_copies(distances, profiles), -1).any(axis=1)

@@ -11,7 +11,15 @@ from hwfast.decisions.evidence import Calibration, weigh
 from hwfast.decisions.groups import hands_among
 from hwfast.decisions.likelihood import pair_score
 from hwfast.decisions.open_set import FEWEST_WRITERS, with_own_bar
-from hwfast.decisions.writings import Floats, Writing, medoid, pool, weights_of, writings_of
+from hwfast.decisions.writings import (
+    MOST_POOLED,
+    Floats,
+    Writing,
+    medoid,
+    pool,
+    weights_of,
+    writings_of,
+)
 from hwfast.gallery.enrolled import EnrolledHands, PagesOf
 from hwfast.lazy import choose, in_blocks, lazy_property
 from hwfast.matching.embeddings import Indices, Model, Vectors, at_intervals, stratified_sample
@@ -107,18 +115,18 @@ class FittedGallery:
         """Which of a document's pages are in the hand that has most of them, or else the first."""
         if len(document) == 1:
             return np.ones(1, np.bool_)
-        pages = self.writings(document)
-        main = hands_among(self.method.calibration, pages)[0]
-        # The gallery tells more hands apart than the pages alone can.
-        anchor = main[medoid([pages[n] for n in main])]
-        is_main: NDArray[np.bool_] = np.arange(len(pages)) == anchor
-        nearness = self.nearness(document)
-        for some in in_blocks(main.tolist(), PAGES_A_BLOCK):
-            rivals = (self.enrolled.nearest(nearness[n] + nearness[anchor]) for n in some)
-            cases = [
-                [pages[n], pages[anchor], *r.values()] for n, r in zip(some, rivals, strict=True)
-            ]
-            is_main[some] |= weigh(self.method.calibration, cases).log_odds > _ODD_PAGE
+        calibration, sampled = self.method.calibration, at_intervals(len(document), MOST_POOLED)
+        sample = self.writings(choose(document, sampled))
+        main = hands_among(calibration, sample)[0]
+        central = main[medoid([sample[n] for n in main])]
+        near_central = self.nearness([document[sampled[central]]])
+        odds = []
+        for pages in in_blocks(document, PAGES_A_BLOCK):
+            rows = zip(self.writings(pages), self.nearness(pages) + near_central, strict=True)
+            cases = [[p, sample[central], *self.enrolled.nearest(row).values()] for p, row in rows]
+            odds.append(weigh(calibration, cases).log_odds)
+        is_main: NDArray[np.bool_] = np.concatenate(odds) > _ODD_PAGE
+        is_main[sampled[central]] = True
         return is_main
 
     def pooling_weights(self, pages: Pages) -> Floats:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from hwfast.decisions.evidence import Evidence, weigh
 from hwfast.decisions.open_set import FEWEST_WRITERS, is_accepted, is_contested, twins
-from hwfast.decisions.writings import Floats, Writing, pool, weights_of
+from hwfast.decisions.writings import MOST_POOLED, Floats, Writing, pool, weights_of
 from hwfast.gallery import reasons
 from hwfast.gallery.answers import descriptions_of, rounded
 from hwfast.gallery.fitted import FittedGallery, Pages
+from hwfast.lazy import choose
+from hwfast.matching.embeddings import at_intervals
 from hwfast.matching.search import best_first
 from hwfast.results import Candidate, Described, DocumentIdentification, Failed, Identification
 from hwfast.text import sentence
@@ -82,6 +84,7 @@ def identify_document(
 
 
 def name_one_hand(fitted: FittedGallery, pages: Pages, top: int, rate: float) -> Naming:
+    pages = choose(pages, at_intervals(len(pages), MOST_POOLED))
     return name(fitted, [as_one_hand(each_page(fitted, pages))], top, rate)[0]
 
 

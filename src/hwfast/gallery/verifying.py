@@ -43,6 +43,7 @@ _CHANGED = "A writer who changes pen or style can look like another, so the rati
 _IDENTICAL = "The two are the same scan, so comparing them says nothing about a writer."
 _SHARED = "The same scan is on both sides, which favours one writer whoever wrote the rest: {}."
 _ODD = "Some of the {} side seems to be in another hand than the rest, and was left out: {}."
+_MIXED = "Another hand seems to have written some lines, which were left out, of {}."
 _ENROLLED = "The gallery holds a page that is being compared, which can bias the ratio."
 
 
@@ -100,10 +101,12 @@ def verify(
     same_pairs = sum(math.comb(size, 2) for size in sizes)
     in_second = set(map(_content, second))
     shared = [page for page in first if _content(page) in in_second]
+    mixed = [page for page in first + second if page.other_hands]
     caveats = {
         _IDENTICAL if len(first) == len(second) == 1 else _SHARED.format(_listed(shared)): shared,
         _ODD.format("first", _listed(first_odd)): first_odd,
         _ODD.format("second", _listed(second_odd)): second_odd,
+        _MIXED.format(_listed(mixed)): mixed,
         _ENROLLED: is_enrolled and any(map(is_enrolled, first + second)),
         _FOREIGN if sizes else _NO_REFERENCE: resemblance < 0.5,
         _BOUNDED: ratio >= highest,
