@@ -116,6 +116,10 @@ def best_split(pieces: Pieces, among: Mask) -> Split | None:
     chosen = np.repeat(is_chosen, sizes)
     leans = _nearness(products, chosen) - _nearness(products, ~chosen)
     one, other = leans[chosen], leans[~chosen]
+    # A heading must not reach the size of a hand by taking an ordinary line with it.
+    middle = (one.mean() + other.mean()) / 2
+    if min((one > middle).sum(), (other < middle).sum()) < _LEAST_SHARE * len(pieces.lines):
+        return None
     terms = Terms(
         constant=1,
         distance=np.log(max(one.mean() - other.mean(), 0) + 0.03),
