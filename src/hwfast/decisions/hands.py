@@ -39,7 +39,7 @@ class Terms(NamedTuple):
     """The log10 likelihood ratio for one writer."""
 
 
-WEIGHTS = Terms(0.18, 5.04, -2.79, -1.41, 9.97, -0.87)
+WEIGHTS = Terms(0.99, 4.78, -2.42, -1.35, 9.37, -0.9)
 """From `python -m benchmarks.hands --splices 40`, fitted on all of its collections."""
 
 
