@@ -4,8 +4,8 @@
 
 Both parts are sums of weighted terms. The absolute part needs no gallery: it reads the distance
 between the two writings, their noise, and how much each writer varies. The relative part sets the
-two against the nearest other hands, and counts as far as those resemble them. So a foreign
-reference gives the answer that none would. docs/evidence.md has the terms and their fitting.
+two against the nearest other hands, and counts as far as those resemble them. So a reference that
+is seen to be foreign has no say. docs/evidence.md has the terms and their fitting.
 """
 
 import math
@@ -52,7 +52,7 @@ class Calibration(NamedTuple):
     bar: tuple[float, ...]
     """The weights of `open_set.bar_terms`."""
     word_noise: float
-    """The usual noise of a single word."""
+    """The upper quartile of the noise of one or two words."""
     tail: float
     """The scale of the logistic law by which other false-accept rates move the bar."""
     unlike: float

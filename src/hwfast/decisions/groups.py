@@ -17,7 +17,7 @@ import numpy as np
 
 from hwfast.blas import one_blas_thread
 from hwfast.decisions.evidence import Calibration, absolute_log_odds, log_odds_between, log_ratio
-from hwfast.decisions.writings import Floats, Profile, Writing, spans_of, writings_of
+from hwfast.decisions.writings import Floats, Profile, Writing, profiles_of, spans_of
 from hwfast.errors import HwfastError
 from hwfast.lazy import PAGES_A_READ
 from hwfast.matching.embeddings import Indices, LazyEmbeddings, Vectors, dot_rows
@@ -97,7 +97,7 @@ def _log_odds(calibration: Calibration, pages: LazyEmbeddings) -> Vectors:
         centred[batch] = some.vectors - whitening.centre
         noise[batch] = whitening.squared_lengths(some.differences[:, 0])
         squares[batch] = whitening.squared_lengths(centred[batch]) + leeway
-        each += [writing.profile for writing in writings_of(pages[batch])]
+        each += profiles_of(pages, some)
     reliability = np.clip(1 - noise / squares, 0, 1)
     # One difference is a rough measure of noise, so the pile's usual share has half the say.
     reliability = np.maximum((reliability + np.median(reliability)) / 2, _LEAST_RELIABILITY)

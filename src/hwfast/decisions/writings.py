@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwfast.lazy import choose
-from hwfast.matching.embeddings import Block, LazyEmbeddings, Vectors, at_intervals
+from hwfast.matching.embeddings import Block, Embeddings, LazyEmbeddings, Vectors, at_intervals
 
 Floats = NDArray[np.floating[Any]]
 
@@ -55,11 +55,17 @@ def writings_of(pages: LazyEmbeddings) -> list[Writing]:
     loaded = pages.load()
     spans = spans_of(pages.blocks, loaded.vectors.shape[1])
     blocks = [loaded.vectors[:, span] * np.float32(gain) for span, gain in spans]
+    return list(map(Writing, zip(*blocks, strict=True), profiles_of(pages, loaded)))
+
+
+def profiles_of(pages: LazyEmbeddings, loaded: Embeddings) -> list[Profile]:
+    """One for each of those that have been `loaded` from the pages."""
+    spans = spans_of(pages.blocks, loaded.vectors.shape[1])
     errors = [(loaded.differences[..., span], gain) for span, gain in spans]
     noise = np.transpose([np.einsum("ijk,ijk->i", x, x) * (gain**2 / 3) for x, gain in errors])
-    traits, ones = pages.traits_of(loaded.vectors), np.ones(len(pages))
+    traits, ones = pages.traits_of(loaded.vectors), np.ones(len(loaded))
     profiles = Profile(noise.astype(np.float64), traits, ones, 0 * ones)
-    return [Writing(own, profiles.at(n)) for n, own in enumerate(zip(*blocks, strict=True))]
+    return [profiles.at(n) for n in range(len(loaded))]
 
 
 def spans_of(blocks: Sequence[Block], width: int) -> list[tuple[slice, float]]:

@@ -29,7 +29,7 @@ class EnrolledHands:
         self.hands_of = lru_cache(_MOST_WRITERS_KEPT)(partial(_hands_of, method, pages_of))
 
     def nearest(self, nearness: Floats, without: Collection[int] = ()) -> dict[int, Writing]:
-        """The main hands of up to RIVALS writers, nearest first. None is infinitely far."""
+        """The main hands of up to RIVALS writers, nearest first; none whose nearness is -inf."""
         order = best_first(nearness, RIVALS + len(without))
         order = order[nearness[order] > -np.inf].tolist()
         hands = {n: self.hands_of(n) for n in [n for n in order if n not in without][:RIVALS]}
